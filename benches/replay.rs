@@ -1,0 +1,43 @@
+//! Counts a board here while timing every job, then replays the jobs on more threads.
+//!
+//! `cargo bench --bench replay -- ENGINE N THREADS...`, such as `-- backtrack 20 64 512`. The jobs
+//! are shaped for the largest thread count. The figures are simulated: they include serial time
+//! and the waits between phases, but no contention for caches or memory.
+
+use std::error::Error;
+
+use queens::internal::{count_traced, prepare_process};
+use queens::{Counter, Engine, Puzzle, Subset, published};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    prepare_process();
+    let mut arguments = std::env::args().skip(1).filter(|argument| !argument.starts_with('-'));
+    let engine = if arguments.next().as_deref() == Some("parity") {
+        Engine::Parity
+    } else {
+        Engine::Backtrack
+    };
+    let size = arguments.next().map_or(Ok(16), |size| size.parse())?;
+    let threads: Vec<usize> = arguments.map(|threads| threads.parse()).collect::<Result<_, _>>()?;
+    let threads = if threads.is_empty() { vec![64, 512] } else { threads };
+
+    let most = threads.iter().copied().fold(1, usize::max);
+    let (count, trace) = count_traced(&Counter::new().engine(engine), &Puzzle::new(size)?, most)?;
+    assert_eq!(Some(count.total), published(Subset::All, size));
+    println!(
+        "{engine}, N = {size}: {} in {:.1?} on {} threads, {} jobs",
+        count.total,
+        count.elapsed,
+        count.threads,
+        trace.jobs()
+    );
+    for threads in threads {
+        let seconds = trace.replay(threads);
+        let efficiency = trace.replay(1) / seconds / threads as f64;
+        println!(
+            "{threads:>5} threads: {seconds:.3} s, {:.1}% efficiency (simulated)",
+            100.0 * efficiency
+        );
+    }
+    Ok(())
+}

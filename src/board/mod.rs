@@ -1,0 +1,14 @@
+//! Squares, puzzles and solutions. Nothing here searches.
+
+mod grid;
+mod puzzle;
+mod solution;
+mod square;
+
+pub(crate) use grid::{Grid, bits, low_bits};
+pub use puzzle::{Puzzle, Subset};
+pub use solution::Solution;
+pub use square::Square;
+
+/// The largest board that can be counted or listed: a column's rows fit one `u32`.
+pub const MAX_SIZE: usize = 32;

@@ -1,0 +1,166 @@
+//! The backtracker: queens go in column by column, and every solution is visited.
+//!
+//! A unit is one way to fill the first two to four columns. On a mirror-symmetric board the first
+//! queen off the centre row keeps to the top half, and counts twice. A job is a unit or, when those
+//! are too few or too long, a longer prefix. [`kernel`] counts the completions of a job.
+
+mod kernel;
+mod listing;
+mod prefix;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+pub(crate) use listing::Listing;
+use oorandom::Rand64;
+use prefix::Prefix;
+
+use super::{Crew, Job, Memory, Stop, Stratum, Subtotal, Work, pick, scattered};
+use crate::Result;
+use crate::board::Grid;
+use crate::simd::Backend;
+
+/// Modelled time for one node of [`Prefix::census`].
+const SECONDS_PER_NODE: f64 = 2.0e-9;
+/// With this many jobs each, threads end within about 1% of each other.
+const JOBS_PER_THREAD: f64 = 64.0;
+/// The mean job takes between these times, so that it repays its set-up and progress still shows.
+const JOB_SECONDS: [f64; 2] = [100e-6, 1.0];
+/// How long a sampled part of a unit should take.
+const PROBE_SECONDS: f64 = 2e-3;
+
+/// How many columns become jobs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Depth {
+    /// As many as the threads need.
+    Auto,
+    /// This many. If that is shorter than a unit, the units are shortened too.
+    Exactly(usize),
+    /// This many, but the units stay as checkpoints know them.
+    AtLeast(usize),
+}
+
+pub(crate) struct Backtrack {
+    grid: Grid,
+    backend: Backend,
+    depth: Depth,
+    units: Vec<Prefix>,
+    /// The estimated number of nodes at each depth.
+    census: Vec<f64>,
+}
+
+impl Backtrack {
+    pub fn new(grid: &Grid, backend: Backend, depth: Depth) -> Backtrack {
+        let most = if let Depth::Exactly(depth) = depth { depth } else { grid.size };
+        let census = Prefix::root(grid, true).census(grid, kernel::LOOK_AHEAD);
+        Backtrack { grid: *grid, backend, depth, units: units(grid, most), census }
+    }
+
+    /// The modelled core-seconds for a board, without making its units.
+    pub fn modelled_seconds(grid: &Grid) -> f64 {
+        Prefix::root(grid, true).census(grid, kernel::LOOK_AHEAD).iter().sum::<f64>()
+            * SECONDS_PER_NODE
+    }
+
+    fn seconds(&self) -> f64 {
+        self.census.iter().sum::<f64>() * SECONDS_PER_NODE
+    }
+
+    /// The first depth with about this many prefixes, or else the one with the most.
+    fn depth_with(&self, prefixes: f64) -> usize {
+        let wanted = prefixes.min(self.census.iter().copied().fold(0.0, f64::max));
+        let depth = self.census.iter().position(|&count| count >= wanted).unwrap_or(0);
+        depth.max(self.units.first().map_or(0, Prefix::depth))
+    }
+
+    /// The depth of the jobs.
+    pub fn job_depth(&self, threads: usize) -> usize {
+        match self.depth {
+            Depth::Exactly(depth) | Depth::AtLeast(depth) => depth.min(self.grid.size),
+            Depth::Auto => {
+                let [most, fewest] = JOB_SECONDS.map(|seconds| self.seconds() / seconds);
+                self.depth_with((JOBS_PER_THREAD * threads as f64).clamp(fewest, most))
+            }
+        }
+    }
+
+    /// The jobs of one unit. A last, empty one closes its subtotal.
+    fn jobs<'a>(
+        &'a self,
+        unit: usize,
+        depth: usize,
+        crew: &'a dyn Crew,
+    ) -> impl Iterator<Item = Job<'a>> {
+        let subtotal = Arc::new(Subtotal::new(unit, 1));
+        let mut prefixes = self.units[unit].descendants(&self.grid, depth);
+        let mut unshared = Some(1.0);
+        std::iter::from_fn(move || -> Option<Job<'a>> {
+            let left = unshared.as_mut()?;
+            let Some((prefix, share)) = prefixes.next() else {
+                subtotal.add(0, unshared.take()?, crew);
+                return None;
+            };
+            *left -= share;
+            subtotal.expect_another();
+            let subtotal = Arc::clone(&subtotal);
+            Some(Box::new(move || {
+                let (completions, placed) =
+                    kernel::count(self.backend, &self.grid, prefix, crew.stop());
+                crew.examine(placed);
+                subtotal.add(prefix.weight() * u128::from(completions), share, crew);
+            }))
+        })
+    }
+}
+
+/// The units, in lexicographic order, at most `most` columns deep. Checkpoints rely on this
+/// definition: see `docs/checkpoint-format.md`.
+fn units(grid: &Grid, most: usize) -> Vec<Prefix> {
+    let usual = match grid.size {
+        ..=12 => 2,
+        13..=21 => 3,
+        _ => 4,
+    };
+    let mut units = vec![Prefix::root(grid, true)];
+    for depth in 0..most.min(grid.size) {
+        if depth >= usual && (grid.size <= 16 || units.len() >= 1000) {
+            break;
+        }
+        units = units.iter().flat_map(|prefix| prefix.children(grid)).collect();
+    }
+    units
+}
+
+impl Work for Backtrack {
+    fn strata(&self) -> Vec<Stratum> {
+        vec![Stratum::uniform(self.units.len(), self.seconds())]
+    }
+
+    fn memory(&self, threads: usize) -> Memory {
+        let least = (self.units.capacity() * size_of::<Prefix>()) as u64
+            + threads as u64 * kernel::SCRATCH_BYTES;
+        Memory { least, wanted: least }
+    }
+
+    fn count(&self, crew: &dyn Crew, _memory: u64) -> Result<()> {
+        let depth = self.job_depth(crew.threads());
+        let wanted = scattered(self.units.len()).filter(|&unit| crew.wants(unit));
+        crew.run(&mut wanted.flat_map(|unit| self.jobs(unit, depth, crew)));
+        Ok(())
+    }
+
+    /// Knuth's estimate: a random descent, scaled by the choices that it passed.
+    fn probe(&self, unit: usize, random: &mut Rand64, _memory: u64) -> f64 {
+        let (mut prefix, mut scale) = (self.units[unit], 1.0);
+        for _ in prefix.depth()..self.depth_with(self.seconds() / (4.0 * PROBE_SECONDS)) {
+            let children: Vec<Prefix> = prefix.children(&self.grid).collect();
+            if children.is_empty() {
+                return 0.0;
+            }
+            (prefix, scale) = (*pick(&children, random), scale * children.len() as f64);
+        }
+        let start = Instant::now();
+        std::hint::black_box(kernel::count(self.backend, &self.grid, prefix, &Stop::default()));
+        scale * start.elapsed().as_secs_f64()
+    }
+}

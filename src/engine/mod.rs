@@ -1,0 +1,186 @@
+//! The counting engines, and the contract between an engine and whatever runs it.
+//!
+//! An engine cuts a count into numbered *units*. A unit's subtotal is a mathematical fact, the
+//! same on every machine and in every release, so checkpoints and shards deal in units. To count
+//! some units, the engine hands *jobs* to a [`Crew`]. Jobs are shaped for the machine at hand, and
+//! are never stored.
+
+pub(crate) mod backtrack;
+pub(crate) mod parity;
+pub(crate) mod symmetric;
+pub mod textbook;
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use oorandom::Rand64;
+
+use crate::Result;
+
+/// A method of counting. The engines share no search code, so each checks the other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Whichever should be faster for the board.
+    #[default]
+    Auto,
+    /// Visits every solution. Best for small and for heavily constrained boards.
+    Backtrack,
+    /// Multiplies dark-square by light-square placements. Best for large boards.
+    Parity,
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Engine::Auto => "auto",
+            Engine::Backtrack => "backtrack",
+            Engine::Parity => "parity",
+        })
+    }
+}
+
+/// Units of one kind of work, whose cost goes with their size.
+#[derive(Clone, Debug)]
+pub(crate) struct Stratum {
+    /// Consecutive runs of equal-sized units.
+    pub groups: Vec<Group>,
+    /// The fewest consecutive units that repay the set-up that neighbours share.
+    pub grain: usize,
+    /// Modelled core-seconds for a size of 1. Shards never depend on this.
+    pub seconds_per_size: f64,
+}
+
+/// Consecutive units of equal size.
+#[derive(Clone, Debug)]
+pub(crate) struct Group {
+    pub units: Range<usize>,
+    /// A measure of each unit that follows from the board alone.
+    pub size: u64,
+}
+
+impl Stratum {
+    /// A stratum of `units` equal units, which take `seconds` in all.
+    pub fn uniform(units: usize, seconds: f64) -> Stratum {
+        let groups = vec![Group { units: 0..units, size: 1 }];
+        Stratum { groups, grain: 1, seconds_per_size: seconds / units.max(1) as f64 }
+    }
+
+    pub fn size(&self) -> u64 {
+        self.groups.iter().map(|group| group.size * group.units.len() as u64).sum()
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.size() as f64 * self.seconds_per_size
+    }
+}
+
+/// The bytes that an engine needs.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Memory {
+    /// With less than this it cannot run.
+    pub least: u64,
+    /// With no cap, it should use about this much.
+    pub wanted: u64,
+}
+
+/// A count, cut into units that are numbered from 0.
+pub(crate) trait Work: Sync {
+    /// Every unit, in order.
+    fn strata(&self) -> Vec<Stratum>;
+
+    fn memory(&self, threads: usize) -> Memory;
+
+    /// Counts the units that `crew` still wants, in at most `memory` bytes.
+    fn count(&self, crew: &dyn Crew, memory: u64) -> Result<()>;
+
+    /// Times a random part of a unit on this thread, and scales that to the core-seconds of the
+    /// whole unit. The mean of many calls is unbiased. At most `memory` bytes are used for lists.
+    fn probe(&self, unit: usize, random: &mut Rand64, memory: u64) -> f64;
+}
+
+pub(crate) type Job<'a> = Box<dyn FnOnce() + Send + 'a>;
+
+/// The threads that run an engine's jobs, and the keeper of its results.
+pub(crate) trait Crew: Sync {
+    fn threads(&self) -> usize;
+
+    /// Runs the jobs, starting them in order, and returns when all have ended or on a stop.
+    fn run<'a>(&self, jobs: &mut (dyn Iterator<Item = Job<'a>> + Send));
+
+    /// Long jobs look at this often, and return early once it is set.
+    fn stop(&self) -> &Stop;
+
+    /// Whether a unit is to be counted.
+    fn wants(&self, unit: usize) -> bool;
+
+    /// Notes that another `fraction` of a unit is done.
+    fn advance(&self, unit: usize, fraction: f64);
+
+    /// Notes how many partial boards, or terms of a sum, a job looked at.
+    fn examine(&self, configurations: u64);
+
+    /// Takes a whole unit's subtotal.
+    fn record(&self, unit: usize, subtotal: u128);
+}
+
+/// A request to stop. Once set it stays set.
+#[derive(Debug, Default)]
+pub(crate) struct Stop(AtomicBool);
+
+impl Stop {
+    pub fn set(&self) {
+        self.0.store(true, Ordering::SeqCst);
+    }
+
+    #[inline]
+    pub fn is_set(&self) -> bool {
+        self.0.load(Ordering::SeqCst)
+    }
+}
+
+/// Gathers one unit's parts, and records the unit when the last comes in. A part that ends after a
+/// stop may have been cut short, so it is never taken, and its unit is never recorded.
+pub(crate) struct Subtotal {
+    unit: usize,
+    /// The parts still to come, and the sum of the others.
+    state: Mutex<(usize, u128)>,
+}
+
+impl Subtotal {
+    pub fn new(unit: usize, parts: usize) -> Subtotal {
+        Subtotal { unit, state: Mutex::new((parts, 0)) }
+    }
+
+    pub fn expect_another(&self) {
+        self.state.lock().unwrap().0 += 1;
+    }
+
+    /// Adds a part that was `fraction` of the unit's work.
+    pub fn add(&self, count: u128, fraction: f64, crew: &dyn Crew) {
+        if crew.stop().is_set() {
+            return;
+        }
+        crew.advance(self.unit, fraction);
+        let mut state = self.state.lock().unwrap();
+        *state = (state.0 - 1, state.1 + count);
+        if state.0 == 0 {
+            crew.record(self.unit, state.1);
+        }
+    }
+}
+
+/// Every number below `count`, in an order whose every start is spread evenly over them. Work done
+/// in this order goes at a steady pace, so the time left can be told from the time spent.
+pub(crate) fn scattered(count: usize) -> impl Iterator<Item = usize> + Send {
+    let span = count.next_power_of_two();
+    let stride = (span as f64 * 0.618_033_988_75) as usize | 1;
+    (0..span).map(move |step| step.wrapping_mul(stride) % span).filter(move |&index| index < count)
+}
+
+/// A random member of a slice that is not empty.
+pub(crate) fn pick<'a, T>(items: &'a [T], random: &mut Rand64) -> &'a T {
+    &items[random.rand_range(0..items.len() as u64) as usize]
+}

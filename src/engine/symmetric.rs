@@ -1,0 +1,156 @@
+//! Counts the solutions that a half turn or a quarter turn leaves the same.
+//!
+//! Such a solution is made of whole orbits of two or four queens, and the centre of an odd board.
+//! The search puts an orbit in the first empty column each time, so it is only half or a quarter
+//! as deep as a full one, and needs no vector code. A unit is a choice of the first two orbits.
+
+use std::time::Instant;
+
+use oorandom::Rand64;
+
+use super::{Crew, Job, Memory, Stop, Stratum, Subtotal, Work, pick, scattered};
+use crate::Result;
+use crate::board::{bits, low_bits};
+
+/// The rotation that leaves a solution the same.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Turn {
+    Half,
+    Quarter,
+}
+
+/// The lines that some queens hold.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Lines {
+    rows: u32,
+    columns: u32,
+    /// Bit row + column.
+    sums: u64,
+    /// Bit row + (N − 1 − column).
+    differences: u64,
+}
+
+impl Lines {
+    fn of(size: usize, row: usize, column: usize) -> Lines {
+        let (sums, differences) = (1 << (row + column), 1 << (row + size - 1 - column));
+        Lines { rows: 1 << row, columns: 1 << column, sums, differences }
+    }
+
+    fn meets(self, other: Lines) -> bool {
+        (self.rows & other.rows | self.columns & other.columns) != 0
+            || (self.sums & other.sums | self.differences & other.differences) != 0
+    }
+
+    fn with(self, other: Lines) -> Lines {
+        Lines {
+            rows: self.rows | other.rows,
+            columns: self.columns | other.columns,
+            sums: self.sums | other.sums,
+            differences: self.differences | other.differences,
+        }
+    }
+}
+
+pub(crate) struct Symmetric {
+    size: usize,
+    turn: Turn,
+    /// What each solution adds to a subtotal.
+    weight: u128,
+    /// The orbit of each square, by column and row.
+    orbits: Vec<[Lines; 32]>,
+    /// For each column, the rows whose orbit does not attack itself.
+    sound: Vec<u32>,
+    units: Vec<Lines>,
+}
+
+impl Symmetric {
+    pub fn new(size: usize, turn: Turn, weight: u128) -> Symmetric {
+        let (mut orbits, mut sound) = (vec![[Lines::default(); 32]; size], vec![0; size]);
+        for (row, column) in (0..size).flat_map(|row| (0..size).map(move |column| (row, column))) {
+            let (far_row, far_column) = (size - 1 - row, size - 1 - column);
+            let images =
+                [(row, column), (far_row, far_column), (column, far_row), (far_column, row)];
+            let images = &images[..if matches!(turn, Turn::Half) { 2 } else { 4 }];
+            let orbit = images.iter().try_fold(Lines::default(), |orbit, &(row, column)| {
+                let queen = Lines::of(size, row, column);
+                (!orbit.meets(queen)).then(|| orbit.with(queen))
+            });
+            orbits[column][row] = orbit.unwrap_or_default();
+            sound[column] |= u32::from(orbit.is_some()) << row;
+        }
+        let centre =
+            if size % 2 == 1 { Lines::of(size, size / 2, size / 2) } else { Lines::default() };
+        let mut search = Symmetric { size, turn, weight, orbits, sound, units: vec![centre] };
+        for _ in 0..2 {
+            search.units =
+                search.units.iter().flat_map(|&lines| search.next_or_same(lines)).collect();
+        }
+        search
+    }
+
+    fn is_full(&self, lines: Lines) -> bool {
+        lines.columns == low_bits(self.size)
+    }
+
+    /// The ways to add an orbit to a board that is not full. The board is symmetric, so an orbit is
+    /// safe when one of its queens is.
+    fn children(&self, lines: Lines) -> impl Iterator<Item = Lines> {
+        let column = lines.columns.trailing_ones() as usize;
+        let diagonals = lines.sums >> column | lines.differences >> (self.size - 1 - column);
+        let free = self.sound[column] & !(lines.rows | diagonals as u32);
+        bits(free).map(move |row| lines.with(self.orbits[column][row]))
+    }
+
+    fn next_or_same(&self, lines: Lines) -> Vec<Lines> {
+        if self.is_full(lines) { vec![lines] } else { self.children(lines).collect() }
+    }
+
+    fn completions(&self, lines: Lines, stop: &Stop) -> u64 {
+        if self.is_full(lines) || stop.is_set() {
+            return 1;
+        }
+        self.children(lines).map(|child| self.completions(child, stop)).sum()
+    }
+}
+
+impl Work for Symmetric {
+    fn strata(&self) -> Vec<Stratum> {
+        // Measured: a half turn takes 30 ms at N = 20 and three times more with each step of N.
+        let seconds = match self.turn {
+            Turn::Half => 0.03 * 3f64.powi(self.size as i32 - 20),
+            Turn::Quarter => 1e-4 * 1.7f64.powi(self.size as i32 - 20),
+        };
+        vec![Stratum::uniform(self.units.len(), seconds)]
+    }
+
+    fn memory(&self, _threads: usize) -> Memory {
+        Memory::default()
+    }
+
+    fn count(&self, crew: &dyn Crew, _memory: u64) -> Result<()> {
+        let wanted = scattered(self.units.len()).filter(|&unit| crew.wants(unit));
+        crew.run(&mut wanted.map(|unit| -> Job {
+            Box::new(move || {
+                let completions = self.completions(self.units[unit], crew.stop());
+                Subtotal::new(unit, 1).add(self.weight * u128::from(completions), 1.0, crew);
+            })
+        }));
+        Ok(())
+    }
+
+    fn probe(&self, unit: usize, random: &mut Rand64, _memory: u64) -> f64 {
+        /// With this many columns left, the rest takes about a millisecond.
+        const COLUMNS: usize = 20;
+        let (mut lines, mut scale) = (self.units[unit], 1.0);
+        while self.size - lines.columns.count_ones() as usize > COLUMNS {
+            let children = self.next_or_same(lines);
+            if children.is_empty() {
+                return 0.0;
+            }
+            (lines, scale) = (*pick(&children, random), scale * children.len() as f64);
+        }
+        let start = Instant::now();
+        std::hint::black_box(self.completions(lines, &Stop::default()));
+        scale * start.elapsed().as_secs_f64()
+    }
+}

@@ -1,0 +1,69 @@
+//! The library's one error type.
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::{MAX_SIZE, MAX_THREADS, Simd, Square};
+
+/// The result of a fallible library call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why there is no answer. Each message names the cause and, where there is one, the fix.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The board is larger than [`MAX_SIZE`].
+    #[error("N = {0} is past the limit; use a size from 0 to {MAX_SIZE}")]
+    SizeTooLarge(usize),
+    /// A given or blocked square is not on the board.
+    #[error("square {0} is off the {1}×{1} board; rows and columns count from 1")]
+    OffBoard(Square, usize),
+    /// The thread count is 0 or above [`MAX_THREADS`].
+    #[error("cannot use {0} threads; use 1 to {MAX_THREADS}")]
+    ThreadCount(usize),
+    /// This CPU cannot run the back end that was asked for.
+    #[error("this CPU lacks {0}; use `auto` or `portable` as the SIMD back end")]
+    SimdUnavailable(Simd),
+    /// Symmetry classes were asked of a board with given or blocked squares.
+    #[error("counting or listing by symmetry needs a board with no given or blocked squares")]
+    NeedsPlainBoard,
+    /// The memory cap is below what the count needs.
+    #[error("the memory cap is too small; this count needs at least {}M, or fewer threads", .0.div_ceil(1 << 20))]
+    MemoryTooSmall(u64),
+    /// A line of text input is malformed.
+    #[error("line {line}: {cause}")]
+    #[non_exhaustive]
+    Syntax {
+        /// The line's number, from 1.
+        line: usize,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The operating system would not start the worker threads.
+    #[error("cannot start {0} threads: {1}; use fewer threads")]
+    ThreadStart(usize, String),
+    /// The count was stopped before its end.
+    #[error("the count was cancelled")]
+    Cancelled,
+    /// A file cannot be read or written.
+    #[error("{}: {}", .0.display(), .1)]
+    Io(PathBuf, #[source] io::Error),
+    /// A file is not a checkpoint of this count. It is left as it was.
+    #[error("{}: {}", .0.display(), .1)]
+    WrongCheckpoint(PathBuf, String),
+    /// A checkpoint is damaged. It is left as it was.
+    #[error("{}: {}", .0.display(), .1)]
+    DamagedCheckpoint(PathBuf, String),
+    /// Another process is writing this checkpoint.
+    #[error("{}: another process is writing this checkpoint; wait for it to end", .0.display())]
+    BusyCheckpoint(PathBuf),
+    /// Two results that must agree do not, which points to faulty hardware or a bug.
+    #[error("{0}")]
+    Inconsistent(String),
+}
+
+impl Error {
+    pub(crate) fn syntax(line: usize, cause: impl Into<String>) -> Error {
+        Error::Syntax { line, cause: cause.into() }
+    }
+}

@@ -1,0 +1,59 @@
+//! Counts and lists the ways to place N queens on an N × N board so that none attacks another.
+//!
+//! Describe a board with a [`Puzzle`], and give it to a [`Counter`]:
+//!
+//! ```
+//! use queens::{Counter, Puzzle, Square, Subset};
+//!
+//! let board = Puzzle::new(8)?;
+//! assert_eq!(Counter::new().count(&board)?.total, 92);
+//! assert_eq!(Counter::new().subset(Subset::Unique).count(&board)?.total, 12);
+//!
+//! let corner = board.with_queen(Square::new(1, 1))?;
+//! assert_eq!(Counter::new().list(&corner)?[0].to_string(), "1 5 8 6 3 7 2 4");
+//! # Ok::<(), queens::Error>(())
+//! ```
+//!
+//! The library never prints, exits or touches rayon's global pool. Turn off the default `cli`
+//! feature to leave out the command line's dependencies.
+
+mod board;
+mod engine;
+mod error;
+mod platform;
+mod published;
+mod run;
+mod simd;
+
+pub use board::{MAX_SIZE, Puzzle, Solution, Square, Subset};
+pub use engine::Engine;
+pub use error::{Error, Result};
+pub use published::published;
+pub use run::{CancelToken, Count, Counter, MAX_THREADS, Progress, Solutions};
+pub use simd::Simd;
+
+/// What this package's own binary, tests and benchmarks need. It is no part of the API, and changes
+/// without notice.
+#[doc(hidden)]
+pub mod internal {
+    use crate::Counter;
+    pub use crate::engine::parity::{PairKernel, Tuning};
+    pub use crate::engine::textbook;
+    pub use crate::platform::*;
+    pub use crate::run::checkpoint::{
+        Audited, Event, Merged, Recording, audit, count_recorded, merge,
+    };
+    pub use crate::run::estimate::{Estimate, estimate, modelled_seconds};
+    pub use crate::run::shard::Shard;
+    pub use crate::run::trace::{Trace, count_traced, job_depth};
+
+    /// Sets the parity engine's constants.
+    pub fn tuned(counter: Counter, tuning: Tuning) -> Counter {
+        Counter { tuning, ..counter }
+    }
+
+    /// Pins the workers to these CPUs, in turn.
+    pub fn pinned(counter: Counter, cpus: Vec<usize>) -> Counter {
+        Counter { cpus, ..counter }
+    }
+}

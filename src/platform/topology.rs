@@ -1,0 +1,158 @@
+//! What the CPUs are, and the order in which to fill them.
+
+use std::cmp::Reverse;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use super::{field, read};
+
+/// The machine, as a benchmark report describes it.
+#[derive(Clone, Debug)]
+pub struct Machine {
+    /// The CPU's name, where the system tells it.
+    pub model: Option<String>,
+    /// The physical cores of the whole machine.
+    pub physical_cores: usize,
+    /// The logical CPUs of the whole machine.
+    pub logical_cores: usize,
+    /// The ids of the CPUs that this process may run on, where the system tells them.
+    pub allowed_cpus: Option<Vec<usize>>,
+    /// The physical cores among those that this process may run on.
+    pub allowed_cores: usize,
+}
+
+impl Machine {
+    /// Looks at this machine.
+    pub fn detect() -> Machine {
+        let root = Path::new("/");
+        let physical_cores = num_cpus::get_physical();
+        let allowed_cpus = allowed(root);
+        let cores = |cpus: &Vec<usize>| {
+            cpus.iter().filter(|&&cpu| earlier_siblings(root, cpu, cpus) == 0).count()
+        };
+        Machine {
+            model: read(root, "proc/cpuinfo")
+                .and_then(|text| Some(field(&text, "model name")?.to_owned())),
+            physical_cores,
+            logical_cores: cpus_in(root, "sys/devices/system/cpu/online")
+                .map_or_else(num_cpus::get, |cpus| cpus.len()),
+            allowed_cores: allowed_cpus.as_ref().map_or(physical_cores, cores),
+            allowed_cpus,
+        }
+    }
+}
+
+/// The size of the first CPU's L2 cache, where the system tells it.
+pub(crate) fn l2_cache_bytes() -> Option<usize> {
+    static BYTES: OnceLock<Option<usize>> = OnceLock::new();
+    let size = || read(Path::new("/"), "sys/devices/system/cpu/cpu0/cache/index2/size");
+    *BYTES.get_or_init(|| Some(size()?.strip_suffix('K')?.parse::<usize>().ok()? << 10))
+}
+
+/// The allowed CPUs, best first: distinct physical cores before SMT siblings, and within each of
+/// those, fast cores before efficient ones. `None` where the system does not tell.
+pub fn pinning_order() -> Option<Vec<usize>> {
+    order_under(Path::new("/"))
+}
+
+fn order_under(root: &Path) -> Option<Vec<usize>> {
+    let allowed = allowed(root)?;
+    let efficient = cpus_in(root, "sys/devices/cpu_atom/cpus").unwrap_or_default();
+    let mut order = allowed.clone();
+    order.sort_by_cached_key(|&cpu| {
+        let number = |file| {
+            read(root, &format!("sys/devices/system/cpu/cpu{cpu}/{file}"))?.parse::<u64>().ok()
+        };
+        let speed = (number("cpu_capacity"), number("cpufreq/cpuinfo_max_freq"));
+        (earlier_siblings(root, cpu, &allowed), efficient.contains(&cpu), Reverse(speed), cpu)
+    });
+    Some(order)
+}
+
+fn allowed(root: &Path) -> Option<Vec<usize>> {
+    let mut allowed = cpu_list(field(&read(root, "proc/self/status")?, "Cpus_allowed_list")?)?;
+    // The mask may also name CPUs that could be plugged in later.
+    if let Some(online) = cpus_in(root, "sys/devices/system/cpu/online") {
+        allowed.retain(|cpu| online.contains(cpu));
+    }
+    Some(allowed)
+}
+
+/// The allowed CPUs with lower ids on the same physical core.
+fn earlier_siblings(root: &Path, cpu: usize, allowed: &[usize]) -> usize {
+    let siblings =
+        cpus_in(root, &format!("sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list"));
+    siblings
+        .unwrap_or_default()
+        .iter()
+        .filter(|&&sibling| sibling < cpu && allowed.contains(&sibling))
+        .count()
+}
+
+fn cpus_in(root: &Path, path: &str) -> Option<Vec<usize>> {
+    cpu_list(&read(root, path)?)
+}
+
+/// Reads the kernel's form of a set of CPUs, such as `0-3,8`.
+fn cpu_list(text: &str) -> Option<Vec<usize>> {
+    let mut cpus = Vec::new();
+    for range in text.split(',') {
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        cpus.extend(first.parse::<usize>().ok()?..=last.parse().ok()?);
+    }
+    Some(cpus)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::recorded;
+    use super::*;
+
+    /// `cpus` gives each CPU's siblings and capacity.
+    fn order(allowed: &str, efficient: &str, cpus: &[(&str, u32)]) -> Vec<usize> {
+        let mut files = vec![
+            (
+                "proc/self/status".to_owned(),
+                format!("Name:\tqueens\nCpus_allowed_list:\t{allowed}\n"),
+            ),
+            ("sys/devices/system/cpu/online".to_owned(), format!("0-{}\n", cpus.len() - 1)),
+            ("sys/devices/cpu_atom/cpus".to_owned(), efficient.to_owned()),
+        ];
+        for (cpu, (siblings, capacity)) in cpus.iter().enumerate() {
+            let directory = format!("sys/devices/system/cpu/cpu{cpu}");
+            files
+                .push((format!("{directory}/topology/thread_siblings_list"), siblings.to_string()));
+            files.push((format!("{directory}/cpu_capacity"), capacity.to_string()));
+        }
+        order_under(recorded(files).path()).unwrap()
+    }
+
+    #[test]
+    fn siblings_come_last_however_they_are_numbered() {
+        assert_eq!(
+            order("0-3", "", &["0,2", "1,3", "0,2", "1,3"].map(|siblings| (siblings, 1024))),
+            [0, 1, 2, 3]
+        );
+        assert_eq!(
+            order("0-255", "", &["0-1", "0-1", "2-3", "2-3"].map(|siblings| (siblings, 1024))),
+            [0, 2, 1, 3]
+        );
+    }
+
+    #[test]
+    fn fast_cores_come_before_efficient_ones() {
+        let intel = ["0-1", "0-1", "2-3", "2-3", "4", "5"].map(|siblings| (siblings, 1024));
+        assert_eq!(order("0-5", "4-5", &intel), [0, 2, 4, 5, 1, 3]);
+        assert_eq!(
+            order("0-3", "", &[("0", 414), ("1", 414), ("2", 1024), ("3", 1024)]),
+            [2, 3, 0, 1]
+        );
+    }
+
+    #[test]
+    fn a_cpu_whose_sibling_is_not_allowed_has_its_core_to_itself() {
+        let pairs = ["0-1", "0-1", "2-3", "2-3", "4-5", "4-5", "6-7", "6-7"]
+            .map(|siblings| (siblings, 1024));
+        assert_eq!(order("0-1,3,7", "", &pairs), [0, 3, 7, 1]);
+    }
+}

@@ -1,0 +1,154 @@
+//! Reads a checkpoint, and tells a torn tail from damage.
+//!
+//! A crash can only spoil the batch that was being written. It leaves a last line with no newline
+//! or, after a power cut, a run of NUL bytes where a disk block was never written. Both are dropped
+//! with all that follows. Any other unsound line is damage.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use fixedbitset::FixedBitSet;
+
+use super::format::{BadHeader, Entry, Header, MAGIC};
+use crate::{Error, Result};
+
+/// No sound line is longer, not even the header of a board that is all given and blocked squares.
+const LONGEST_LINE: usize = 16 << 10;
+
+pub(super) struct Reader {
+    path: PathBuf,
+    input: BufReader<File>,
+    line: Vec<u8>,
+    /// The lines and the bytes read so far.
+    lines: usize,
+    position: u64,
+    /// The bytes before the torn tail.
+    sound_length: u64,
+    skipped_damage: bool,
+}
+
+impl Reader {
+    pub fn open(path: &Path) -> Result<Reader> {
+        refuse_special(path)?;
+        Ok(Reader::new(path, File::open(path).map_err(|error| Error::Io(path.to_owned(), error))?))
+    }
+
+    pub fn new(path: &Path, file: File) -> Reader {
+        let input = BufReader::new(file);
+        Reader {
+            path: path.to_owned(),
+            input,
+            line: Vec::new(),
+            lines: 0,
+            position: 0,
+            sound_length: 0,
+            skipped_damage: false,
+        }
+    }
+
+    pub fn sound_length(&self) -> u64 {
+        self.sound_length
+    }
+
+    pub fn skipped_damage(&self) -> bool {
+        self.skipped_damage
+    }
+
+    /// Reads a line, or the first piece of an overlong one. Tells whether there was anything.
+    fn next_piece(&mut self) -> Result<bool> {
+        self.lines += usize::from(self.line.is_empty() || self.line.ends_with(b"\n"));
+        self.line.clear();
+        let piece = self.input.by_ref().take(LONGEST_LINE as u64).read_until(b'\n', &mut self.line);
+        self.position += piece.map_err(|error| Error::Io(self.path.clone(), error))? as u64;
+        Ok(!self.line.is_empty())
+    }
+
+    fn is_cut_short(&self) -> bool {
+        !self.line.ends_with(b"\n") && self.line.len() < LONGEST_LINE
+    }
+
+    fn damage(&self) -> Error {
+        let place =
+            format!("line {} (byte {})", self.lines, self.position - self.line.len() as u64);
+        let cause = format!(
+            "damaged at {place}; the file is unchanged, and `count --salvage` goes on from its sound records"
+        );
+        Error::DamagedCheckpoint(self.path.clone(), cause)
+    }
+
+    /// The header, or `None` if the file was cut short within it.
+    pub fn header(&mut self) -> Result<Option<Header>> {
+        self.next_piece()?;
+        let wrong = |cause: String| Err(Error::WrongCheckpoint(self.path.clone(), cause));
+        match Header::parse(&self.line) {
+            Ok(header) => {
+                self.sound_length = self.position;
+                Ok(Some(header))
+            }
+            Err(BadHeader::Newer(version)) => wrong(format!(
+                "this checkpoint has {version}, from a newer release; upgrade queens"
+            )),
+            Err(_)
+                if self.is_cut_short()
+                    && MAGIC.bytes().zip(&self.line).all(|(magic, &byte)| magic == byte) =>
+            {
+                Ok(None)
+            }
+            Err(BadHeader::Foreign) => {
+                wrong("this is not a queens checkpoint; name another file".into())
+            }
+            Err(BadHeader::Damaged) => {
+                self.skipped_damage = true;
+                Err(self.damage())
+            }
+        }
+    }
+
+    /// Gives each sound entry to `take`. A unit must be one of `own`, and come only once. Damage is
+    /// an error or, with `salvage`, skipped.
+    pub fn entries(
+        &mut self,
+        header: &Header,
+        own: &FixedBitSet,
+        salvage: bool,
+        mut take: impl FnMut(Entry),
+    ) -> Result<()> {
+        let (seal, mut seen) = (header.seal(), FixedBitSet::with_capacity(own.len()));
+        // A run of NULs that may be part of a torn batch, and whether that batch has since closed.
+        let mut hole: Option<(Error, bool)> = None;
+        while self.next_piece()? {
+            if let Some((damage, _)) = hole.take_if(|(_, closed)| *closed) {
+                return Err(damage);
+            }
+            match Entry::parse(&self.line, seal) {
+                entry if hole.is_some() => {
+                    hole = hole.map(|(damage, _)| (damage, matches!(entry, Some(Entry::Time(_)))))
+                }
+                Some(entry) if !matches!(entry, Entry::Unit(unit, _) if !own.contains(unit) || seen.put(unit)) =>
+                {
+                    self.sound_length = self.position;
+                    take(entry);
+                }
+                _ if self.is_cut_short() => break,
+                _ if salvage => self.skipped_damage = true,
+                _ if self.line.windows(2).any(|pair| pair == [0, 0]) => {
+                    hole = Some((self.damage(), false))
+                }
+                _ => return Err(self.damage()),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Refuses directories, devices and pipes, which cannot be checkpoints and may never end.
+pub(super) fn refuse_special(path: &Path) -> Result<()> {
+    match path.metadata() {
+        Ok(metadata) if !metadata.is_file() => Err(Error::WrongCheckpoint(
+            path.to_owned(),
+            "this is not a regular file; name a checkpoint file".into(),
+        )),
+        _ => Ok(()),
+    }
+}

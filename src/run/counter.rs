@@ -1,0 +1,172 @@
+//! The library's front door.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use fixedbitset::FixedBitSet;
+
+use super::plan::Plan;
+use super::pool::Runner;
+use super::progress::Pace;
+use super::trace::Trace;
+use crate::engine::parity::Tuning;
+use crate::{
+    CancelToken, Engine, Error, MAX_THREADS, Progress, Puzzle, Result, Simd, Solutions, Subset,
+    platform,
+};
+
+/// Counts and lists solutions. Only [`Counter::subset`] affects the answer.
+///
+/// Each call runs on a thread pool of its own, so any number may run at once.
+///
+/// ```
+/// use queens::{Counter, Engine, Puzzle};
+///
+/// let count = Counter::new().engine(Engine::Parity).threads(2).count(&Puzzle::new(12)?)?;
+/// assert_eq!(count.total, 14_200);
+/// # Ok::<(), queens::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Counter {
+    pub(crate) subset: Subset,
+    pub(crate) engine: Engine,
+    pub(crate) simd: Simd,
+    pub(crate) threads: Option<usize>,
+    pub(crate) depth: Option<usize>,
+    pub(crate) memory: Option<u64>,
+    pub(crate) cancel: CancelToken,
+    pub(crate) tuning: Tuning,
+    /// The CPUs to pin workers to, or none.
+    pub(crate) cpus: Vec<usize>,
+}
+
+/// A finished count.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Count {
+    /// The number of solutions.
+    pub total: u128,
+    /// The engine that counted: never [`Engine::Auto`].
+    pub engine: Engine,
+    /// The back end that it used: never [`Simd::Auto`].
+    pub simd: Simd,
+    /// The number of worker threads.
+    pub threads: usize,
+    /// The wall time.
+    pub elapsed: Duration,
+    /// The partial boards, or the terms of the parity sum, that were looked at. It wraps at 2^64.
+    #[doc(hidden)]
+    pub examined: u64,
+}
+
+impl Counter {
+    /// Counts every solution, with the engine, back end, threads and memory chosen for you.
+    pub fn new() -> Counter {
+        Counter::default()
+    }
+
+    /// Which solutions to count or list.
+    pub fn subset(self, subset: Subset) -> Counter {
+        Counter { subset, ..self }
+    }
+
+    /// The method of counting. Listing always backtracks.
+    pub fn engine(self, engine: Engine) -> Counter {
+        Counter { engine, ..self }
+    }
+
+    /// The vector instructions to use.
+    pub fn simd(self, simd: Simd) -> Counter {
+        Counter { simd, ..self }
+    }
+
+    /// The worker threads, from 1 to [`MAX_THREADS`]. The default is the CPUs that affinity and
+    /// cgroups allow, lowered by `SLURM_CPUS_PER_TASK`, `RAYON_NUM_THREADS` or `OMP_NUM_THREADS`.
+    pub fn threads(self, threads: usize) -> Counter {
+        Counter { threads: Some(threads), ..self }
+    }
+
+    /// The columns that [`Engine::Backtrack`] expands into subproblems.
+    pub fn depth(self, depth: usize) -> Counter {
+        Counter { depth: Some(depth), ..self }
+    }
+
+    /// A cap on the bytes that a count holds at once. The default is three quarters of what the
+    /// machine and its cgroup have free. An allocator that keeps freed memory adds to this.
+    pub fn memory(self, bytes: u64) -> Counter {
+        Counter { memory: Some(bytes), ..self }
+    }
+
+    /// A token that stops counts from another thread.
+    pub fn cancel_token(self, cancel: CancelToken) -> Counter {
+        Counter { cancel, ..self }
+    }
+
+    /// Counts the solutions.
+    pub fn count(&self, puzzle: &Puzzle) -> Result<Count> {
+        self.count_with_progress(puzzle, |_| ())
+    }
+
+    /// Counts the solutions, and calls `report` on this thread many times a second.
+    pub fn count_with_progress(
+        &self,
+        puzzle: &Puzzle,
+        mut report: impl FnMut(Progress),
+    ) -> Result<Count> {
+        self.count_plainly(puzzle, None, &mut report)
+    }
+
+    /// The solutions in lexicographic order. They are searched in parallel, a bounded way ahead of
+    /// the reader. Dropping the stream ends the search; the cancel token does not.
+    ///
+    /// ```
+    /// use queens::{Counter, Puzzle};
+    ///
+    /// let first = Counter::new().solutions(&Puzzle::new(8)?)?.next().unwrap();
+    /// assert_eq!(first.rows(), [1, 5, 8, 6, 3, 7, 2, 4]);
+    /// # Ok::<(), queens::Error>(())
+    /// ```
+    pub fn solutions(&self, puzzle: &Puzzle) -> Result<Solutions> {
+        Solutions::start(self, puzzle)
+    }
+
+    /// All of [`Counter::solutions`] at once, at 33 bytes each.
+    pub fn list(&self, puzzle: &Puzzle) -> Result<Vec<crate::Solution>> {
+        Ok(self.solutions(puzzle)?.collect())
+    }
+
+    pub(super) fn thread_count(&self) -> Result<usize> {
+        match self.threads.unwrap_or_else(platform::default_threads) {
+            threads @ 1..=MAX_THREADS => Ok(threads),
+            threads => Err(Error::ThreadCount(threads)),
+        }
+    }
+
+    /// A count with no checkpoint.
+    pub(super) fn count_plainly(
+        &self,
+        puzzle: &Puzzle,
+        trace: Option<(&Mutex<Trace>, usize)>,
+        report: &mut dyn FnMut(Progress),
+    ) -> Result<Count> {
+        let start = Instant::now();
+        let plan = Plan::new(self, puzzle, false)?;
+        let mut runner = Runner::new(self, &plan)?;
+        runner.trace = trace;
+        let mut all = FixedBitSet::with_capacity(plan.units);
+        all.insert_range(..);
+        let pace = Pace {
+            earlier: (0.0, Duration::ZERO),
+            to_do: plan.seconds_of(|units| units.len()),
+            threads: runner.threads,
+        };
+        let mut sum = 0;
+        runner.run(&all, |finished, share| {
+            sum += finished.iter().map(|&(_, subtotal)| subtotal).sum::<u128>();
+            report(pace.progress(share, start.elapsed()));
+            Ok(())
+        })?;
+        Ok(runner.result(plan.total(sum)?, start.elapsed()))
+    }
+}

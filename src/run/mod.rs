@@ -1,0 +1,25 @@
+//! Puts an engine's jobs on threads, and keeps track of its units: progress, cancelling, shards,
+//! checkpoints and estimates. Nothing here knows what is inside a job.
+
+pub(crate) mod checkpoint;
+mod counter;
+pub(crate) mod estimate;
+mod plan;
+mod pool;
+mod progress;
+pub(crate) mod shard;
+mod stream;
+pub(crate) mod trace;
+
+pub use counter::{Count, Counter};
+pub use progress::{CancelToken, Progress};
+pub use stream::Solutions;
+
+/// The most worker threads that a count may ask for.
+pub const MAX_THREADS: usize = 4096;
+
+/// A generator that differs from run to run, so that repeating a sample adds to it.
+fn unseeded_random() -> oorandom::Rand64 {
+    use std::hash::{BuildHasher, RandomState};
+    oorandom::Rand64::new(RandomState::new().hash_one(()).into())
+}

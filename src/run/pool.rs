@@ -1,0 +1,219 @@
+//! Runs a plan's units on a rayon pool of its own, while the calling thread watches.
+
+use std::ops::Deref;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, mpsc};
+use std::time::{Duration, Instant};
+
+use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::Counter;
+use super::plan::Plan;
+use super::trace::{Span, Trace};
+use crate::engine::{Crew, Job, Stop};
+use crate::{Count, Error, Result, platform};
+
+/// How often the calling thread reports progress and looks for a request to stop.
+const TICK: Duration = Duration::from_millis(25);
+/// The whole of a run's work, in the fixed-point numbers that workers add to.
+const WHOLE: f64 = (1u64 << 60) as f64;
+
+/// A unit's number and its subtotal.
+pub(super) type Finished = (usize, u128);
+
+/// Starts the worker threads. With `cpus`, they are pinned to those in turn.
+pub(super) fn start(threads: usize, cpus: &[usize]) -> Result<ThreadPool> {
+    let cpus = cpus.to_vec();
+    let pin = move |worker: usize| {
+        if !cpus.is_empty() {
+            platform::pin_this_thread(cpus[worker % cpus.len()]);
+        }
+    };
+    let builder = ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .thread_name(|worker| format!("queens-{worker}"));
+    builder
+        .start_handler(pin)
+        .build()
+        .map_err(|error| Error::ThreadStart(threads, error.to_string()))
+}
+
+/// A plan with the threads and memory to run it. Making one checks all that can be checked ahead.
+pub(super) struct Runner<'a> {
+    counter: &'a Counter,
+    plan: &'a Plan,
+    pub threads: usize,
+    /// The cap on the process, and the least that the plan needs.
+    pub memory: u64,
+    least: u64,
+    examined: AtomicU64,
+    /// Where to note each job's time, and the thread count to shape the jobs for.
+    pub trace: Option<(&'a Mutex<Trace>, usize)>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(counter: &'a Counter, plan: &'a Plan) -> Result<Runner<'a>> {
+        let threads = counter.thread_count()?;
+        let least = plan.memory(threads).least;
+        let memory = counter.memory.unwrap_or_else(|| match platform::available_memory() {
+            Some(available) => (available / 4 * 3).max(least.min(available)),
+            None => (4 << 30).max(least),
+        });
+        if memory < least {
+            return Err(Error::MemoryTooSmall(least));
+        }
+        Ok(Runner {
+            counter,
+            plan,
+            threads,
+            memory,
+            least,
+            examined: AtomicU64::new(0),
+            trace: None,
+        })
+    }
+
+    pub fn result(&self, total: u128, elapsed: Duration) -> Count {
+        let (simd, examined) = (self.plan.backend.simd(), self.examined.load(Ordering::Relaxed));
+        Count { total, engine: self.plan.engine, simd, threads: self.threads, elapsed, examined }
+    }
+
+    /// The memory above the least that the plan needs.
+    pub fn spare_memory(&self) -> u64 {
+        self.memory - self.least
+    }
+
+    /// Counts the `wanted` units. `watch` is called now and then, and once at the end, with the
+    /// units finished since the last call and the share of the work that is done. A cancelled run
+    /// still hands over every unit that it finished.
+    pub fn run(
+        &self,
+        wanted: &FixedBitSet,
+        mut watch: impl FnMut(&[Finished], f64) -> Result<()>,
+    ) -> Result<()> {
+        if wanted.is_clear() {
+            return Ok(());
+        }
+        let ledger = Ledger {
+            runner: self,
+            wanted,
+            scale: WHOLE / self.plan.seconds_of(|units| wanted.count_ones(units)),
+            stop: Stop::default(),
+            done: AtomicU64::new(0),
+            finished: Mutex::default(),
+        };
+        let mut left = wanted.count_ones(..);
+        let (sender, ended) = mpsc::channel();
+        start(self.threads, &self.counter.cpus)?.in_place_scope(|scope| {
+            // Whatever ends the watch, even a panic in the caller's code, must end the work too.
+            let _stop = StopOnDrop(&ledger.stop);
+            let ledger = &ledger;
+            scope.spawn(move |_| _ = sender.send(ledger.count()));
+            loop {
+                if self.counter.cancel.is_cancelled() {
+                    ledger.stop.set();
+                }
+                let outcome = ended.recv_timeout(TICK);
+                let finished = std::mem::take(&mut *ledger.finished.lock().unwrap());
+                left -= finished.len();
+                watch(&finished, ledger.done.load(Ordering::Relaxed) as f64 / WHOLE)?;
+                if !matches!(outcome, Err(mpsc::RecvTimeoutError::Timeout)) {
+                    outcome.unwrap_or(Ok(()))?;
+                    return if left == 0 { Ok(()) } else { Err(Error::Cancelled) };
+                }
+            }
+        })
+    }
+}
+
+pub(super) struct StopOnDrop<T: Deref<Target = Stop>>(pub T);
+
+impl<T: Deref<Target = Stop>> Drop for StopOnDrop<T> {
+    fn drop(&mut self) {
+        self.0.set();
+    }
+}
+
+/// What the workers share. They never wait for the watcher.
+struct Ledger<'a> {
+    runner: &'a Runner<'a>,
+    wanted: &'a FixedBitSet,
+    /// From modelled seconds to the units of `done`.
+    scale: f64,
+    stop: Stop,
+    done: AtomicU64,
+    finished: Mutex<Vec<Finished>>,
+}
+
+impl Ledger<'_> {
+    fn count(&self) -> Result<()> {
+        let runner = self.runner;
+        for part in &runner.plan.parts {
+            let memory = runner.spare_memory() + part.work.memory(runner.threads).least;
+            part.work.count(&PartCrew { ledger: self, first: part.first }, memory).map_err(
+                |error| match error {
+                    Error::MemoryTooSmall(lacking) => {
+                        Error::MemoryTooSmall(runner.memory + 2 * lacking)
+                    }
+                    other => other,
+                },
+            )?;
+        }
+        Ok(())
+    }
+}
+
+/// The crew as one part of a plan sees it, with its units numbered from 0.
+struct PartCrew<'a> {
+    ledger: &'a Ledger<'a>,
+    first: usize,
+}
+
+impl Crew for PartCrew<'_> {
+    fn threads(&self) -> usize {
+        self.ledger.runner.trace.map_or(self.ledger.runner.threads, |(_, threads)| threads)
+    }
+
+    fn run<'a>(&self, jobs: &mut (dyn Iterator<Item = Job<'a>> + Send)) {
+        let jobs = jobs.take_while(|_| !self.stop().is_set());
+        let Some((trace, _)) = self.ledger.runner.trace else {
+            return jobs.par_bridge().for_each(|job| job());
+        };
+        let start = Instant::now();
+        let timed = jobs.enumerate().par_bridge().map(|(order, job)| {
+            let start = Instant::now();
+            job();
+            Span {
+                order,
+                worker: rayon::current_thread_index().unwrap_or(0),
+                seconds: start.elapsed().as_secs_f64(),
+            }
+        });
+        let spans = timed.collect();
+        trace.lock().unwrap().add_phase(spans, start.elapsed());
+    }
+
+    fn stop(&self) -> &Stop {
+        &self.ledger.stop
+    }
+
+    fn wants(&self, unit: usize) -> bool {
+        self.ledger.wanted.contains(self.first + unit)
+    }
+
+    fn advance(&self, unit: usize, fraction: f64) {
+        let work =
+            self.ledger.runner.plan.seconds(self.first + unit) * fraction * self.ledger.scale;
+        self.ledger.done.fetch_add(work as u64, Ordering::Relaxed);
+    }
+
+    fn examine(&self, configurations: u64) {
+        self.ledger.runner.examined.fetch_add(configurations, Ordering::Relaxed);
+    }
+
+    fn record(&self, unit: usize, subtotal: u128) {
+        self.ledger.finished.lock().unwrap().push((self.first + unit, subtotal));
+    }
+}

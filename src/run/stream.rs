@@ -1,0 +1,85 @@
+//! Solutions in order, from jobs that end in any order.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::iter::FusedIterator;
+use std::sync::{Arc, mpsc};
+
+use rayon::ThreadPool;
+
+use super::pool::{self, StopOnDrop};
+use crate::board::Grid;
+use crate::engine::Stop;
+use crate::engine::backtrack::Listing;
+use crate::simd::Backend;
+use crate::{Counter, Error, Puzzle, Result, Solution, Subset};
+
+/// The jobs started ahead of the reader, for each thread and in all. Only the reader starts jobs,
+/// so a slow one holds the search back rather than filling memory.
+const AHEAD_PER_THREAD: usize = 8;
+const MOST_AHEAD: usize = 512;
+
+/// A stream of solutions in lexicographic order: see [`Counter::solutions`].
+pub struct Solutions {
+    jobs: Listing,
+    backend: Backend,
+    stop: StopOnDrop<Arc<Stop>>,
+    pool: ThreadPool,
+    started: VecDeque<mpsc::Receiver<Vec<Solution>>>,
+    ready: std::vec::IntoIter<Solution>,
+}
+
+impl Solutions {
+    pub(super) fn start(counter: &Counter, puzzle: &Puzzle) -> Result<Solutions> {
+        if counter.subset != Subset::All && !puzzle.is_plain() {
+            return Err(Error::NeedsPlainBoard);
+        }
+        Ok(Solutions {
+            jobs: Listing::new(&Grid::new(puzzle), counter.subset),
+            backend: Backend::new(counter.simd)?,
+            stop: StopOnDrop(Arc::default()),
+            pool: pool::start(counter.thread_count()?, &[])?,
+            started: VecDeque::new(),
+            ready: Vec::new().into_iter(),
+        })
+    }
+
+    /// Waits for the next job's solutions.
+    fn refill(&mut self) -> Option<()> {
+        let ahead = MOST_AHEAD.min(AHEAD_PER_THREAD * self.pool.current_num_threads());
+        for job in self.jobs.by_ref().take(ahead - self.started.len()) {
+            let (sender, receiver) = mpsc::sync_channel(1);
+            let (backend, stop) = (self.backend, Arc::clone(&self.stop.0));
+            self.pool.spawn_fifo(move || _ = sender.send(job.run(backend, &stop)));
+            self.started.push_back(receiver);
+        }
+        self.ready =
+            self.started.pop_front()?.recv().expect("rayon runs every job or aborts").into_iter();
+        Some(())
+    }
+}
+
+impl Iterator for Solutions {
+    type Item = Solution;
+
+    #[inline]
+    fn next(&mut self) -> Option<Solution> {
+        while self.ready.len() == 0 {
+            self.refill()?;
+        }
+        self.ready.next()
+    }
+
+    /// The lower bound is the solutions that can be had without waiting.
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.ready.len(), None)
+    }
+}
+
+impl FusedIterator for Solutions {}
+
+impl fmt::Debug for Solutions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Solutions").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,156 @@
+//! The AVX2 back end.
+
+// Every intrinsic here is sound for one reason: `Register` is reachable only through `run`, whose
+// caller has checked the CPU. Callers of the unsafe methods vouch for their pointers.
+#![allow(clippy::undocumented_unsafe_blocks)]
+
+use std::arch::x86_64::*;
+
+use super::pair::Pair;
+use super::traits::{binary_ops, nibble_counts};
+use super::{Bits, Isa, Kernel, Vector};
+
+pub(super) fn detected() -> bool {
+    is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("popcnt")
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+pub(super) fn run<K: Kernel>(kernel: K) -> K::Output {
+    kernel.run::<Register>()
+}
+
+#[derive(Clone, Copy)]
+struct Register(__m256i);
+
+impl Isa for Register {
+    type Vector = Register;
+    type Block = Pair<Register>;
+}
+
+#[repr(align(32))]
+struct Permutations([[u32; 8]; 256]);
+
+/// For each choice of lanes, their numbers in order.
+static PACKINGS: Permutations = {
+    let mut table = [[0; 8]; 256];
+    let mut choice = 0;
+    while choice < 256 {
+        let (mut rest, mut place) = (choice, 0);
+        while rest != 0 {
+            table[choice][place] = rest.trailing_zeros();
+            rest &= rest - 1;
+            place += 1;
+        }
+        choice += 1;
+    }
+    Permutations(table)
+};
+
+impl Bits for Register {
+    const BYTES: usize = 32;
+
+    binary_ops! {
+        and => _mm256_and_si256,
+        or => _mm256_or_si256,
+        xor => _mm256_xor_si256,
+        add_u8 => _mm256_add_epi8,
+        saturating_add_u16 => _mm256_adds_epu16,
+    }
+
+    #[inline(always)]
+    unsafe fn load<T>(from: *const T) -> Self {
+        Self(unsafe { _mm256_loadu_si256(from.cast()) })
+    }
+
+    #[inline(always)]
+    unsafe fn store<T>(self, to: *mut T) {
+        unsafe { _mm256_storeu_si256(to.cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn without(self, other: Self) -> Self {
+        Self(unsafe { _mm256_andnot_si256(other.0, self.0) })
+    }
+
+    #[inline(always)]
+    fn count_ones_u8<const WEIGHT: u8>(self) -> Self {
+        let nibble = Self::splat(0x0f0f_0f0f);
+        let (low, high) = (self.and(nibble), self.shr(4).and(nibble));
+        unsafe {
+            let counts = Self::load(&const { [nibble_counts(WEIGHT); 2] }).0;
+            Self(_mm256_shuffle_epi8(counts, low.0))
+                .add_u8(Self(_mm256_shuffle_epi8(counts, high.0)))
+        }
+    }
+
+    #[inline(always)]
+    fn widen_u8(self) -> [Self; 2] {
+        [self.and(Self::splat(0x00ff_00ff)), Self(unsafe { _mm256_srli_epi16::<8>(self.0) })]
+    }
+
+    #[inline(always)]
+    fn nonzero_u32(self) -> u32 {
+        unsafe {
+            let zero = _mm256_cmpeq_epi32(self.0, _mm256_setzero_si256());
+            _mm256_movemask_ps(_mm256_castsi256_ps(zero)) as u32 ^ 0xff
+        }
+    }
+}
+
+impl Vector for Register {
+    type Packing = Register;
+
+    binary_ops! {
+        wrapping_sub => _mm256_sub_epi32,
+        wrapping_mul => _mm256_mullo_epi32,
+        min => _mm256_min_epu32,
+    }
+
+    #[inline(always)]
+    fn splat(value: u32) -> Self {
+        Self(unsafe { _mm256_set1_epi32(value as i32) })
+    }
+
+    #[inline(always)]
+    fn shl(self, by: u32) -> Self {
+        Self(unsafe { _mm256_sllv_epi32(self.0, Self::splat(by).0) })
+    }
+
+    #[inline(always)]
+    fn shr(self, by: u32) -> Self {
+        Self(unsafe { _mm256_srlv_epi32(self.0, Self::splat(by).0) })
+    }
+
+    #[inline(always)]
+    fn packing(lanes: u32) -> Register {
+        unsafe { Self::load(&PACKINGS.0[lanes as usize & 0xff]) }
+    }
+
+    #[inline(always)]
+    unsafe fn store_packed(self, packing: Register, to: *mut u32) {
+        unsafe { Self(_mm256_permutevar8x32_epi32(self.0, packing.0)).store(to) }
+    }
+
+    #[inline(always)]
+    fn chosen_lanes(packing: Register) -> Self {
+        packing
+    }
+
+    #[inline(always)]
+    fn zip_u16(self, other: Self) -> [Self; 2] {
+        unsafe {
+            [
+                Self(_mm256_unpacklo_epi16(self.0, other.0)),
+                Self(_mm256_unpackhi_epi16(self.0, other.0)),
+            ]
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn load_strided(from: *const u16, stride: usize) -> Self {
+        Self(unsafe { _mm256_loadu2_m128i(from.add(stride).cast(), from.cast()) })
+    }
+}

@@ -1,0 +1,133 @@
+//! The AVX-512 back end. It needs only F and BW, which every AVX-512 server has.
+
+// Every intrinsic here is sound for one reason: `Register` is reachable only through `run`, whose
+// caller has checked the CPU. Callers of the unsafe methods vouch for their pointers.
+#![allow(clippy::undocumented_unsafe_blocks)]
+
+use std::arch::x86_64::*;
+
+use super::traits::{binary_ops, nibble_counts};
+use super::{Bits, Isa, Kernel, Vector};
+
+pub(super) fn detected() -> bool {
+    super::avx2::detected()
+        && is_x86_feature_detected!("avx512f")
+        && is_x86_feature_detected!("avx512bw")
+}
+
+#[target_feature(enable = "avx512f,avx512bw,avx2,bmi1,bmi2,popcnt")]
+pub(super) fn run<K: Kernel>(kernel: K) -> K::Output {
+    kernel.run::<Register>()
+}
+
+#[derive(Clone, Copy)]
+struct Register(__m512i);
+
+impl Isa for Register {
+    type Vector = Register;
+    type Block = Register;
+}
+
+impl Bits for Register {
+    const BYTES: usize = 64;
+
+    binary_ops! {
+        and => _mm512_and_si512,
+        or => _mm512_or_si512,
+        xor => _mm512_xor_si512,
+        add_u8 => _mm512_add_epi8,
+        saturating_add_u16 => _mm512_adds_epu16,
+    }
+
+    #[inline(always)]
+    unsafe fn load<T>(from: *const T) -> Self {
+        Self(unsafe { _mm512_loadu_si512(from.cast()) })
+    }
+
+    #[inline(always)]
+    unsafe fn store<T>(self, to: *mut T) {
+        unsafe { _mm512_storeu_si512(to.cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn without(self, other: Self) -> Self {
+        Self(unsafe { _mm512_andnot_si512(other.0, self.0) })
+    }
+
+    #[inline(always)]
+    fn count_ones_u8<const WEIGHT: u8>(self) -> Self {
+        let nibble = Self::splat(0x0f0f_0f0f);
+        let (low, high) = (self.and(nibble), self.shr(4).and(nibble));
+        unsafe {
+            let counts = Self::load(&const { [nibble_counts(WEIGHT); 4] }).0;
+            Self(_mm512_shuffle_epi8(counts, low.0))
+                .add_u8(Self(_mm512_shuffle_epi8(counts, high.0)))
+        }
+    }
+
+    #[inline(always)]
+    fn widen_u8(self) -> [Self; 2] {
+        [self.and(Self::splat(0x00ff_00ff)), Self(unsafe { _mm512_srli_epi16::<8>(self.0) })]
+    }
+
+    #[inline(always)]
+    fn nonzero_u32(self) -> u32 {
+        unsafe { _mm512_test_epi32_mask(self.0, self.0).into() }
+    }
+}
+
+impl Vector for Register {
+    type Packing = __mmask16;
+
+    binary_ops! {
+        wrapping_sub => _mm512_sub_epi32,
+        wrapping_mul => _mm512_mullo_epi32,
+        min => _mm512_min_epu32,
+    }
+
+    #[inline(always)]
+    fn splat(value: u32) -> Self {
+        Self(unsafe { _mm512_set1_epi32(value as i32) })
+    }
+
+    #[inline(always)]
+    fn shl(self, by: u32) -> Self {
+        Self(unsafe { _mm512_sllv_epi32(self.0, Self::splat(by).0) })
+    }
+
+    #[inline(always)]
+    fn shr(self, by: u32) -> Self {
+        Self(unsafe { _mm512_srlv_epi32(self.0, Self::splat(by).0) })
+    }
+
+    #[inline(always)]
+    fn packing(lanes: u32) -> __mmask16 {
+        lanes as __mmask16
+    }
+
+    #[inline(always)]
+    unsafe fn store_packed(self, packing: __mmask16, to: *mut u32) {
+        // In a register first: the form that compresses straight to memory is very slow on Zen 4.
+        unsafe { Self(_mm512_mask_compress_epi32(self.0, packing, self.0)).store(to) }
+    }
+
+    #[inline(always)]
+    fn zip_u16(self, other: Self) -> [Self; 2] {
+        unsafe {
+            [
+                Self(_mm512_unpacklo_epi16(self.0, other.0)),
+                Self(_mm512_unpackhi_epi16(self.0, other.0)),
+            ]
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn load_strided(from: *const u16, stride: usize) -> Self {
+        unsafe {
+            let low = _mm256_loadu2_m128i(from.add(stride).cast(), from.cast());
+            let high =
+                _mm256_loadu2_m128i(from.add(3 * stride).cast(), from.add(2 * stride).cast());
+            Self(_mm512_inserti64x4::<1>(_mm512_castsi256_si512(low), high))
+        }
+    }
+}

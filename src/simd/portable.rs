@@ -1,0 +1,160 @@
+//! The back end in plain Rust, at any width. It is also the model that the others must match.
+
+use std::array::from_fn;
+
+use super::{Bits, Isa, Kernel, Vector};
+
+#[inline(never)]
+pub(super) fn run<K: Kernel, const L: usize>(kernel: K) -> K::Output {
+    kernel.run::<Lanes<L>>()
+}
+
+#[derive(Clone, Copy)]
+struct Lanes<const L: usize>([u32; L]);
+
+impl<const L: usize> Isa for Lanes<L> {
+    type Vector = Lanes<L>;
+    type Block = Lanes<16>;
+}
+
+impl<const L: usize> Lanes<L> {
+    #[inline(always)]
+    fn map(self, f: impl Fn(u32) -> u32) -> Self {
+        self.zip(self, |lane, _| f(lane))
+    }
+
+    #[inline(always)]
+    fn zip(mut self, other: Self, f: impl Fn(u32, u32) -> u32) -> Self {
+        for (a, b) in self.0.iter_mut().zip(other.0) {
+            *a = f(*a, b);
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn halves(&mut self) -> &mut [u16] {
+        bytemuck::cast_slice_mut(&mut self.0)
+    }
+}
+
+macro_rules! lanewise {
+    ($($method:ident => $op:expr),* $(,)?) => {$(
+        #[inline(always)]
+        fn $method(self, other: Self) -> Self {
+            self.zip(other, $op)
+        }
+    )*};
+}
+
+impl<const L: usize> Bits for Lanes<L> {
+    const BYTES: usize = 4 * L;
+
+    lanewise! {
+        and => |a, b| a & b,
+        or => |a, b| a | b,
+        xor => |a, b| a ^ b,
+        without => |a, b| a & !b,
+        add_u8 => u32::wrapping_add,
+    }
+
+    #[inline(always)]
+    unsafe fn load<T>(from: *const T) -> Self {
+        // SAFETY: the caller vouches for the memory.
+        Lanes(unsafe { from.cast::<[u32; L]>().read_unaligned() })
+    }
+
+    #[inline(always)]
+    unsafe fn store<T>(self, to: *mut T) {
+        // SAFETY: the caller vouches for the memory.
+        unsafe { to.cast::<[u32; L]>().write_unaligned(self.0) }
+    }
+
+    #[inline(always)]
+    fn count_ones_u8<const WEIGHT: u8>(self) -> Self {
+        self.map(|bits| {
+            let twos = bits.wrapping_sub(bits >> 1 & 0x5555_5555);
+            let fours = (twos & 0x3333_3333).wrapping_add(twos >> 2 & 0x3333_3333);
+            (fours.wrapping_add(fours >> 4) & 0x0f0f_0f0f).wrapping_mul(WEIGHT.into())
+        })
+    }
+
+    #[inline(always)]
+    fn widen_u8(self) -> [Self; 2] {
+        [self.map(|lane| lane & 0x00ff_00ff), self.map(|lane| lane >> 8 & 0x00ff_00ff)]
+    }
+
+    #[inline(always)]
+    fn saturating_add_u16(mut self, mut other: Self) -> Self {
+        for (a, b) in self.halves().iter_mut().zip(other.halves()) {
+            *a = a.saturating_add(*b);
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn nonzero_u32(self) -> u32 {
+        (0..L).fold(0, |bits, i| bits | u32::from(self.0[i] != 0) << i)
+    }
+}
+
+impl<const L: usize> Vector for Lanes<L> {
+    /// Where each lane goes. A lane that is not chosen is overwritten by the next.
+    type Packing = [usize; L];
+
+    lanewise! {
+        wrapping_sub => u32::wrapping_sub,
+        wrapping_mul => u32::wrapping_mul,
+        min => u32::min,
+    }
+
+    #[inline(always)]
+    fn splat(value: u32) -> Self {
+        Lanes([value; L])
+    }
+
+    #[inline(always)]
+    fn shl(self, by: u32) -> Self {
+        self.map(|lane| lane << by)
+    }
+
+    #[inline(always)]
+    fn shr(self, by: u32) -> Self {
+        self.map(|lane| lane >> by)
+    }
+
+    #[inline(always)]
+    fn packing(lanes: u32) -> [usize; L] {
+        let mut places = [0; L];
+        for i in 1..L {
+            places[i] = places[i - 1] + (lanes >> (i - 1) & 1) as usize;
+        }
+        places
+    }
+
+    #[inline(always)]
+    unsafe fn store_packed(self, places: [usize; L], to: *mut u32) {
+        for (lane, place) in self.0.into_iter().zip(places) {
+            // SAFETY: a lane never moves up, and the caller vouches for a whole vector.
+            unsafe { to.add(place).write_unaligned(lane) }
+        }
+    }
+
+    #[inline(always)]
+    fn zip_u16(mut self, mut other: Self) -> [Self; 2] {
+        let (a, b) = (self.halves(), other.halves());
+        [0, 4].map(|half| {
+            Lanes(from_fn(|i| {
+                let from = i / 4 * 8 + half + i % 4;
+                u32::from(a[from]) | u32::from(b[from]) << 16
+            }))
+        })
+    }
+
+    #[inline(always)]
+    unsafe fn load_strided(from: *const u16, stride: usize) -> Self {
+        // SAFETY: each read is within one of the 16-byte places that the caller vouches for.
+        Lanes(from_fn(|i| unsafe {
+            from.add(i / 4 * stride + i % 4 * 2).cast::<u32>().read_unaligned()
+        }))
+    }
+}

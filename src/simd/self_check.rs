@@ -1,0 +1,121 @@
+//! Compares every lane operation of a back end with the portable one at the same width.
+
+use oorandom::Rand32;
+
+use super::{Backend, Bits, Isa, Kernel, MAX_LANES, Vector, portable};
+
+/// Enough to catch a wrong operation, and few enough to take some tens of microseconds.
+const START_UP_ROUNDS: usize = 16;
+
+pub(super) fn passes(backend: Backend) -> bool {
+    agrees(backend, START_UP_ROUNDS)
+}
+
+fn agrees(backend: Backend, rounds: usize) -> bool {
+    let (lanes, digest) = backend.run(Exercise { rounds });
+    let model = match lanes {
+        4 => portable::run::<_, 4>(Exercise { rounds }),
+        8 => portable::run::<_, 8>(Exercise { rounds }),
+        _ => portable::run::<_, 16>(Exercise { rounds }),
+    };
+    model == (lanes, digest)
+}
+
+/// Applies each operation to fixed random inputs. Gives the lane count and a hash of the results.
+struct Exercise {
+    rounds: usize,
+}
+
+impl Kernel for Exercise {
+    type Output = (usize, u64);
+
+    #[inline(always)]
+    fn run<I: Isa>(self) -> (usize, u64) {
+        let mut random = Rand32::new(1);
+        let mut digest = Digest(0);
+        for _ in 0..self.rounds {
+            let mut input = [0; 2 * MAX_LANES];
+            for lane in &mut input {
+                *lane = random.rand_u32() * random.rand_range(0..4).min(1);
+            }
+            let input = std::hint::black_box(&input);
+            digest.bits::<I::Block>(input);
+            digest.bits::<I::Vector>(input);
+            digest.vector::<I::Vector>(input);
+        }
+        (I::Vector::LANES, digest.0)
+    }
+}
+
+struct Digest(u64);
+
+impl Digest {
+    fn words(&mut self, words: &[u32]) {
+        for &word in words {
+            self.0 = (self.0.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        }
+    }
+
+    #[inline(always)]
+    fn results<V: Bits>(&mut self, results: &[V]) {
+        for result in results {
+            let mut lanes = [0; MAX_LANES];
+            // SAFETY: no vector or block has more than `MAX_LANES` lanes.
+            unsafe { result.store(&mut lanes) };
+            self.words(&lanes[..V::BYTES / 4]);
+        }
+    }
+
+    #[inline(always)]
+    fn operands<V: Bits>(input: &[u32; 2 * MAX_LANES]) -> (V, V) {
+        // SAFETY: each half of the input is as long as the longest vector.
+        unsafe { (V::load(input.as_ptr()), V::load(input[MAX_LANES..].as_ptr())) }
+    }
+
+    #[inline(always)]
+    fn bits<V: Bits>(&mut self, input: &[u32; 2 * MAX_LANES]) {
+        let (a, b) = Self::operands::<V>(input);
+        let counts = a.count_ones_u8::<1>().add_u8(b.count_ones_u8::<4>());
+        self.results(&[a.and(b), a.or(b), a.xor(b), a.without(b), a.saturating_add_u16(b), counts]);
+        self.results(&a.widen_u8());
+        self.words(&[a.nonzero_u32(), a.any().into(), a.xor(a).any().into()]);
+    }
+
+    #[inline(always)]
+    fn vector<V: Vector>(&mut self, input: &[u32; 2 * MAX_LANES]) {
+        let (a, b) = Self::operands::<V>(input);
+        self.results(&[a.wrapping_sub(b), a.wrapping_mul(b), a.min(b), a.shl(3), a.shr(27)]);
+        self.results(&a.zip_u16(V::splat(input[0]).xor(b)));
+        // SAFETY: at most four places of 8 elements, 12 apart, in an input of 64 such elements.
+        self.results(&[unsafe { V::load_strided(input.as_ptr().cast(), 12) }]);
+        let (chosen, mut packed) = (b.nonzero_u32(), [0; MAX_LANES]);
+        // SAFETY: `packed` holds a whole vector.
+        unsafe { a.store_packed(V::packing(chosen), packed.as_mut_ptr()) };
+        self.words(&packed[..chosen.count_ones() as usize]);
+        // SAFETY: as above.
+        unsafe { V::chosen_lanes(V::packing(chosen)).store(&mut packed) };
+        self.words(&packed[..chosen.count_ones() as usize]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+    use crate::Simd;
+
+    #[test]
+    fn every_back_end_matches_the_portable_one() {
+        // Written past the test harness's capture, so that a log shows what was really run.
+        writeln!(std::io::stderr(), "back ends under test: {:?}", Backend::all()).unwrap();
+        for backend in Backend::all() {
+            assert!(agrees(backend, 5000), "{backend:?}");
+        }
+    }
+
+    #[test]
+    fn auto_takes_the_widest_back_end() {
+        assert_eq!(Backend::best().simd(), *Simd::available().last().unwrap());
+    }
+}

@@ -1,0 +1,183 @@
+//! What a back end supplies, and what a kernel may use.
+
+use bytemuck::{Pod, Zeroable};
+
+/// The most 32-bit lanes in any [`Vector`]: the slack that a packed store needs after a list.
+pub(crate) const MAX_LANES: usize = 16;
+
+/// A de Bruijn sequence: times a single bit, its top five bits differ for each bit.
+const DE_BRUIJN: u32 = 0x077c_b531;
+
+/// See [`Vector::bit_code`].
+pub(crate) const BIT_OF_CODE: [u8; 32] = {
+    let (mut bits, mut bit) = ([0; 32], 0);
+    while bit < 32 {
+        bits[(DE_BRUIJN << bit >> 27) as usize] = bit;
+        bit += 1;
+    }
+    bits
+};
+
+/// One cache line of memory, the size of an [`Isa::Block`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Line(pub [u64; 8]);
+
+impl Line {
+    pub const ZERO: Line = Line([0; 8]);
+    pub const ONES: Line = Line([!0; 8]);
+
+    #[inline(always)]
+    pub fn get<I: Isa>(&self) -> I::Block {
+        // SAFETY: a block is as long as a line.
+        unsafe { I::Block::load(self) }
+    }
+
+    #[inline(always)]
+    pub fn set<I: Isa>(&mut self, block: I::Block) {
+        // SAFETY: a block is as long as a line.
+        unsafe { block.store(self) }
+    }
+}
+
+/// A vector algorithm. Mark `run` and all that it calls `#[inline(always)]`, and keep vector
+/// operations out of closures: only inlined code is compiled with the back end's instructions.
+pub(crate) trait Kernel {
+    type Output;
+    fn run<I: Isa>(self) -> Self::Output;
+}
+
+/// An instruction set.
+pub(crate) trait Isa {
+    /// One register.
+    type Vector: Vector;
+    /// 512 bits on every back end, so that data is laid out the same for all.
+    type Block: Bits;
+}
+
+/// Operations on a string of bits, bytes or 16-bit lanes.
+pub(crate) trait Bits: Copy {
+    const BYTES: usize;
+
+    /// # Safety
+    /// `from` must be valid for reading `BYTES` bytes. It need not be aligned.
+    unsafe fn load<T>(from: *const T) -> Self;
+    /// # Safety
+    /// `to` must be valid for writing `BYTES` bytes. It need not be aligned.
+    unsafe fn store<T>(self, to: *mut T);
+
+    fn and(self, other: Self) -> Self;
+    fn or(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
+    /// `self & !other`.
+    fn without(self, other: Self) -> Self;
+
+    /// The set bits of each byte, times `WEIGHT`, which is at most 16.
+    fn count_ones_u8<const WEIGHT: u8>(self) -> Self;
+    /// Adds bytes. No sum may pass 255.
+    fn add_u8(self, other: Self) -> Self;
+    /// The even bytes and the odd bytes, each as 16-bit lanes.
+    fn widen_u8(self) -> [Self; 2];
+    fn saturating_add_u16(self, other: Self) -> Self;
+    /// Bit i tells whether 32-bit lane i is not zero.
+    fn nonzero_u32(self) -> u32;
+
+    #[inline(always)]
+    fn any(self) -> bool {
+        self.nonzero_u32() != 0
+    }
+}
+
+/// Further operations on one register. Lanes are 32 bits wide unless the name says otherwise.
+pub(crate) trait Vector: Bits {
+    const LANES: usize = Self::BYTES / 4;
+    /// A choice of lanes, prepared for [`Vector::store_packed`].
+    type Packing: Copy;
+
+    fn splat(value: u32) -> Self;
+    fn wrapping_sub(self, other: Self) -> Self;
+    fn wrapping_mul(self, other: Self) -> Self;
+    fn min(self, other: Self) -> Self;
+    /// `by` is below 32, and should be a constant.
+    fn shl(self, by: u32) -> Self;
+    /// `by` is below 32, and should be a constant.
+    fn shr(self, by: u32) -> Self;
+
+    /// Chooses the lanes whose bits are set. Bits past the last lane are ignored.
+    fn packing(lanes: u32) -> Self::Packing;
+    /// Stores the chosen lanes side by side, in order. What follows them is unspecified.
+    ///
+    /// # Safety
+    /// `to` must be valid for writing a whole vector.
+    unsafe fn store_packed(self, packing: Self::Packing, to: *mut u32);
+
+    /// The numbers of the chosen lanes side by side, in order. What follows them is unspecified.
+    #[inline(always)]
+    fn chosen_lanes(packing: Self::Packing) -> Self {
+        const NUMBERS: [u32; MAX_LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+        let mut chosen = [0; MAX_LANES];
+        // SAFETY: both arrays hold a whole vector.
+        unsafe {
+            Self::load(&NUMBERS).store_packed(packing, chosen.as_mut_ptr());
+            Self::load(&chosen)
+        }
+    }
+
+    /// Within each 128 bits, interleaves the 16-bit lanes of the low halves, and of the high ones.
+    fn zip_u16(self, other: Self) -> [Self; 2];
+    /// Loads each 128 bits from `stride` elements after the last.
+    ///
+    /// # Safety
+    /// Each of those `BYTES / 16` places must be valid for reading 16 bytes.
+    unsafe fn load_strided(from: *const u16, stride: usize) -> Self;
+
+    /// The lowest set bit of each lane, alone.
+    #[inline(always)]
+    fn lowest_bit(self) -> Self {
+        self.and(Self::splat(0).wrapping_sub(self))
+    }
+
+    /// For lanes of one set bit, a number below 32 that [`BIT_OF_CODE`] turns into its position.
+    #[inline(always)]
+    fn bit_code(self) -> Self {
+        self.wrapping_mul(Self::splat(DE_BRUIJN)).shr(27)
+    }
+
+    /// Within each 128 bits, transposes the 8 × 8 matrix of 16-bit lanes.
+    #[inline(always)]
+    fn transpose_u16(mut rows: [Self; 8]) -> [Self; 8] {
+        for _ in 0..3 {
+            let old = rows;
+            for i in 0..4 {
+                [rows[2 * i], rows[2 * i + 1]] = old[i].zip_u16(old[i + 4]);
+            }
+        }
+        rows
+    }
+}
+
+/// Defines two-operand methods of a register's wrapper, each as one intrinsic.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! binary_ops {
+    ($($method:ident => $intrinsic:ident),* $(,)?) => {$(
+        #[inline(always)]
+        fn $method(self, other: Self) -> Self {
+            // SAFETY: the type is reachable only on a CPU that has the instruction.
+            Self(unsafe { $intrinsic(self.0, other.0) })
+        }
+    )*};
+}
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub(super) use binary_ops;
+
+/// The set bits of each number below 16, times `weight`.
+#[cfg(target_arch = "x86_64")]
+pub(super) const fn nibble_counts(weight: u8) -> [u8; 16] {
+    let mut counts = [0; 16];
+    let mut nibble = 0;
+    while nibble < 16 {
+        counts[nibble] = nibble.count_ones() as u8 * weight;
+        nibble += 1;
+    }
+    counts
+}
