@@ -27,6 +27,7 @@ mod simd;
 
 pub use board::{MAX_SIZE, Puzzle, Solution, Square, Subset};
 pub use engine::Engine;
+pub use engine::construct::construct;
 pub use error::{Error, Result};
 pub use published::published;
 pub use run::{CancelToken, Count, Counter, MAX_THREADS, Progress, Solutions};
@@ -37,13 +38,15 @@ pub use simd::Simd;
 #[doc(hidden)]
 pub mod internal {
     use crate::Counter;
+    pub use crate::board::drawing::{NumberedLine, board, size_line};
+    pub use crate::board::text::decode;
     pub use crate::engine::parity::{PairKernel, Tuning};
     pub use crate::engine::textbook;
     pub use crate::platform::*;
     pub use crate::run::checkpoint::{
         Audited, Event, Merged, Recording, audit, count_recorded, merge,
     };
-    pub use crate::run::estimate::{Estimate, estimate, modelled_seconds};
+    pub use crate::run::estimate::{Estimate, check, estimate, modelled_seconds};
     pub use crate::run::shard::Shard;
     pub use crate::run::trace::{Trace, count_traced, job_depth};
 

@@ -1,1 +1,8 @@
-fn main() {}
+//! The `queens` command.
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    queens::internal::prepare_process();
+    cli::run()
+}

@@ -1,9 +1,11 @@
 //! Squares, puzzles and solutions. Nothing here searches.
 
+pub(crate) mod drawing;
 mod grid;
 mod puzzle;
 mod solution;
 mod square;
+pub(crate) mod text;
 
 pub(crate) use grid::{Grid, bits, low_bits};
 pub use puzzle::{Puzzle, Subset};

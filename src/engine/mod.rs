@@ -6,8 +6,11 @@
 //! are never stored.
 
 pub(crate) mod backtrack;
+pub(crate) mod construct;
 pub(crate) mod parity;
 pub(crate) mod symmetric;
+#[cfg(test)]
+mod testing;
 pub mod textbook;
 
 use std::fmt;

@@ -90,6 +90,11 @@ impl Samples<'_> {
     }
 }
 
+/// Fails as the count would before it starts: on the back end, the threads or the memory cap.
+pub fn check(counter: &Counter, puzzle: &Puzzle) -> Result<()> {
+    Runner::new(counter, &Plan::new(counter, puzzle, false)?).map(drop)
+}
+
 /// The wall seconds by the engine's model alone, which is within a few times on a recent CPU.
 pub fn modelled_seconds(counter: &Counter, puzzle: &Puzzle) -> Result<f64> {
     let workers = counter.thread_count()?.min(platform::usable_cpus());

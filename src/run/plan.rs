@@ -41,20 +41,19 @@ impl Plan {
             return Err(Error::NeedsPlainBoard);
         }
         let (size, backend) = (puzzle.size(), Backend::new(counter.simd)?);
-        let symmetric = |turn, weight| Box::new(Symmetric::new(size, turn, weight));
-        let whole = || choose(counter, &Grid::new(puzzle), backend, recorded);
-        let ((engine, work), more, multiple): ((_, Box<dyn Work>), Vec<Box<dyn Work>>, _) =
-            match counter.subset {
-                // Burnside's lemma. From 2 × 2 up no solution is its own reflection.
-                Subset::Unique if size >= 2 => {
-                    (whole(), vec![symmetric(Turn::Half, 1), symmetric(Turn::Quarter, 2)], 8)
-                }
-                Subset::All | Subset::Unique => (whole(), Vec::new(), 1),
-                Subset::HalfTurn => ((Engine::Backtrack, symmetric(Turn::Half, 1)), Vec::new(), 1),
-                Subset::QuarterTurn => {
-                    ((Engine::Backtrack, symmetric(Turn::Quarter, 1)), Vec::new(), 1)
-                }
-            };
+        let symmetric =
+            |turn, weight| -> Box<dyn Work> { Box::new(Symmetric::new(size, turn, weight)) };
+        let (engine, work) = match counter.subset {
+            Subset::All | Subset::Unique => choose(counter, &Grid::new(puzzle), backend, recorded),
+            Subset::HalfTurn => (Engine::Backtrack, symmetric(Turn::Half, 1)),
+            Subset::QuarterTurn => (Engine::Backtrack, symmetric(Turn::Quarter, 1)),
+        };
+        let (mut works, mut multiple) = (vec![work], 1);
+        if counter.subset == Subset::Unique && size >= 2 {
+            // Burnside's lemma. From 2 × 2 up no solution is its own reflection.
+            works.extend([symmetric(Turn::Half, 1), symmetric(Turn::Quarter, 2)]);
+            multiple = 8;
+        }
 
         let mut plan = Plan {
             engine,
@@ -65,7 +64,7 @@ impl Plan {
             costs: Vec::new(),
             multiple,
         };
-        for work in [work].into_iter().chain(more) {
+        for work in works {
             let first = plan.units;
             for mut stratum in work.strata().into_iter().filter(|stratum| stratum.size() > 0) {
                 // A model that saw no work still leaves each unit a share of the progress.

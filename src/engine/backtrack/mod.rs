@@ -7,6 +7,8 @@
 mod kernel;
 mod listing;
 mod prefix;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::time::Instant;

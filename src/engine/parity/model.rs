@@ -59,6 +59,8 @@ pub(super) struct Model {
     pub kernel: PairKernel,
     /// The mean placements in a held cell of each colour, fewer queens first.
     pub held_cell: [f64; 2],
+    /// Whether the sieve reads most of its table, which then gains from being smaller.
+    reads_often: bool,
     pub seconds_per_term: f64,
 }
 
@@ -164,10 +166,11 @@ impl Model {
 
         let [first, second] = samples.each_ref().map(|(held, streamed)| tally_time(held, streamed));
         let (held, streamed) = &samples[1];
+        let density = density(held, streamed);
         let sieve = sieve_time(
             held,
             streamed,
-            density(held, streamed),
+            density,
             held.mean_cell * band * spans[class.colours[1].axis],
         );
         let kernel = match tuning.kernel {
@@ -176,6 +179,9 @@ impl Model {
             None if sieve < second => PairKernel::Sieve,
             None => PairKernel::Tally,
         };
+
+        let reads_often =
+            kernel == PairKernel::Sieve && density * held.mean_cell * streamed.mean_cell > 0.25;
 
         let lists = class.colours.iter().zip(&samples).map(|(colour, (held, streamed))| {
             let building = 2.0 * held.listing() + 20.0 * held.mean_cell;
@@ -187,13 +193,14 @@ impl Model {
         Model {
             kernel,
             held_cell: samples.map(|(held, _)| held.mean_cell),
+            reads_often,
             seconds_per_term: nanoseconds * 1e-9,
         }
     }
 
     /// The most column sets in a held list of each colour, for a band of this length.
     pub fn widths(&self, band: usize, tuning: &Tuning) -> [usize; 2] {
-        let area = (tuning.table_entries / band).max(1);
+        let area = (tuning.table_entries / band / (1 + usize::from(self.reads_often))).max(1);
         let second = match self.kernel {
             PairKernel::Tally => area.isqrt(),
             // Depth is what pays, so the sieve's list is as long as it may be.

@@ -183,7 +183,7 @@ fn least_moment(size: usize, axis: usize, queens: usize) -> u32 {
     let central = |odd: bool| {
         (0..queens).map(move |rank| (if odd { rank | 1 } else { (rank + 1) & !1 }).pow(2) as u32)
     };
-    2 * central(axis == 1).chain(central((size + axis) % 2 == 0)).sum::<u32>()
+    2 * central(axis == 1).chain(central((size + axis).is_multiple_of(2))).sum::<u32>()
 }
 
 /// Part of three axes of a class: all but the odd rows.

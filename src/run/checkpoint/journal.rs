@@ -18,7 +18,7 @@ pub(super) struct Journal {
     file: File,
     locked: bool,
     /// The file that a salvage replaced. Its lock keeps out anyone who opened it meanwhile.
-    replaced: Option<File>,
+    replaced: Option<Box<Journal>>,
     seal: Option<Seal>,
     unsaved: String,
     saved_at: Instant,
@@ -136,8 +136,16 @@ impl Journal {
         new.save()?;
         fs::rename(&new.path, &path).map_err(|error| self.failed(error))?;
         platform::sync_parent(&path);
-        self.replaced = Some(std::mem::replace(&mut self.file, new.file));
-        Ok(copy.path)
+        std::mem::swap(&mut self.file, &mut new.file);
+        self.replaced = Some(Box::new(new));
+        Ok(copy.path.clone())
+    }
+}
+
+impl Drop for Journal {
+    /// Closing is not enough: a child that another thread has just forked still shares the lock.
+    fn drop(&mut self) {
+        _ = self.file.unlock();
     }
 }
 

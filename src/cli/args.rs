@@ -1,0 +1,235 @@
+//! The flags that several commands share, and the parsers of their values.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use queens::{Counter, Engine, MAX_SIZE, MAX_THREADS, Puzzle, Simd, Square, Subset};
+use serde::Serialize;
+
+use super::failure::{Failure, Outcome};
+use super::io;
+use super::terminal::Terminal;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum TextOrJson {
+    Text,
+    Json,
+}
+
+#[derive(clap::Args)]
+pub struct BoardArgs {
+    /// The board's size, from 0 to 32; it may be left out with --board
+    #[arg(value_name = "N", value_parser = whole_number, allow_negative_numbers = true, required_unless_present = "board")]
+    pub size: Option<usize>,
+    /// This square holds a queen; 1,1 is the top left. Repeatable
+    #[arg(long, value_name = "ROW,COLUMN", value_parser = square, help_heading = "Board")]
+    queen: Vec<Square>,
+    /// This square holds no queen, but attacks pass through it. Repeatable
+    #[arg(long, value_name = "ROW,COLUMN", value_parser = square, help_heading = "Board")]
+    block: Vec<Square>,
+    /// A drawn board, with `.` open, `*` blocked and `Q` a queen; `-` is stdin
+    #[arg(long, value_name = "FILE", help_heading = "Board")]
+    board: Option<PathBuf>,
+}
+
+impl BoardArgs {
+    pub fn has_flags(&self) -> bool {
+        !self.queen.is_empty() || !self.block.is_empty() || self.board.is_some()
+    }
+
+    pub fn subset(&self, unique: bool) -> Outcome<Subset> {
+        match unique {
+            true if self.has_flags() => {
+                Err(Failure::input("--unique cannot be used with --queen, --block or --board"))
+            }
+            true => Ok(Subset::Unique),
+            false => Ok(Subset::All),
+        }
+    }
+
+    /// The puzzle, with a note if its given squares plainly leave no solution.
+    pub fn puzzle(&self, terminal: &Terminal) -> Outcome<Puzzle> {
+        let mut puzzle = match &self.board {
+            None => Puzzle::new(self.size.unwrap_or_default())?,
+            Some(path) => {
+                io::read(path, 1, |bytes| match (Puzzle::from_drawing(bytes)?, self.size) {
+                    (drawn, Some(size)) if size != drawn.size() => Err(Failure::input(format!(
+                        "the board is {0}×{0}, but N is {size}; leave N out",
+                        drawn.size()
+                    ))),
+                    (drawn, _) => Ok(drawn),
+                })?
+            }
+        };
+        puzzle = self.queen.iter().try_fold(puzzle, |puzzle, &square| puzzle.with_queen(square))?;
+        puzzle = self.block.iter().try_fold(puzzle, |puzzle, &square| puzzle.with_block(square))?;
+        if let Some((a, b)) = puzzle.attacking_pair() {
+            terminal.note(&format!(
+                "The queens on {a} and {b} attack each other, so there is no solution."
+            ));
+        } else if let Some(square) =
+            puzzle.queens().iter().find(|square| puzzle.blocked().contains(square))
+        {
+            terminal.note(&format!(
+                "Square {square} is both given and blocked, so there is no solution."
+            ));
+        }
+        Ok(puzzle)
+    }
+}
+
+/// A puzzle in JSON. Squares are `[row, column]`.
+#[derive(Serialize)]
+pub struct BoardJson {
+    n: usize,
+    unique: bool,
+    queens: Vec<[usize; 2]>,
+    blocked: Vec<[usize; 2]>,
+}
+
+impl BoardJson {
+    pub fn new(puzzle: &Puzzle, subset: Subset) -> BoardJson {
+        let pairs =
+            |squares: &[Square]| squares.iter().map(|square| [square.row, square.column]).collect();
+        BoardJson {
+            n: puzzle.size(),
+            unique: subset == Subset::Unique,
+            queens: pairs(puzzle.queens()),
+            blocked: pairs(puzzle.blocked()),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ThreadArgs {
+    /// Worker threads [default: the CPUs allowed]
+    #[arg(long, short, value_name = "T", value_parser = thread_count, allow_negative_numbers = true, help_heading = "Run")]
+    threads: Option<usize>,
+}
+
+impl ThreadArgs {
+    pub fn counter(&self) -> Counter {
+        self.threads.map_or_else(Counter::new, |threads| Counter::new().threads(threads))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    threads: ThreadArgs,
+    /// The method; `auto` takes the faster one for the board
+    #[arg(long, value_parser = engine(), default_value = "auto", help_heading = "Run")]
+    pub engine: Engine,
+    /// The vector instructions
+    #[arg(long, value_parser = simd(), default_value = "auto", help_heading = "Run")]
+    simd: Simd,
+    /// The columns that `backtrack` expands into subproblems
+    #[arg(long, value_name = "D", value_parser = whole_number, allow_negative_numbers = true, help_heading = "Run")]
+    depth: Option<usize>,
+    /// A cap on peak memory, such as 512M or 4G [default: fits the machine and its cgroup]
+    #[arg(long, value_name = "SIZE", value_parser = byte_size, help_heading = "Run")]
+    memory: Option<u64>,
+}
+
+impl RunArgs {
+    pub fn counter(&self) -> Counter {
+        let counter = self.threads.counter().engine(self.engine).simd(self.simd);
+        let counter = self.depth.into_iter().fold(counter, Counter::depth);
+        self.memory.into_iter().fold(counter, Counter::memory)
+    }
+}
+
+/// A parser for values that are spelled as they display.
+fn one_of<T: Copy + Send + Sync + ToString>(
+    names: &'static [&'static str],
+    values: &'static [T],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names).try_map(|name| {
+        values.iter().copied().find(|value| value.to_string() == name).ok_or("unknown value")
+    })
+}
+
+pub fn engine() -> impl TypedValueParser<Value = Engine> {
+    one_of(&["auto", "backtrack", "parity"], &[Engine::Auto, Engine::Backtrack, Engine::Parity])
+}
+
+pub fn simd() -> impl TypedValueParser<Value = Simd> {
+    one_of(
+        &["auto", "portable", "avx2", "avx512", "neon"],
+        &[Simd::Auto, Simd::Portable, Simd::Avx2, Simd::Avx512, Simd::Neon],
+    )
+}
+
+pub fn whole_number(text: &str) -> Result<usize, String> {
+    text.parse().map_err(|error: std::num::ParseIntError| match error.kind() {
+        std::num::IntErrorKind::PosOverflow => "this is past the limit".into(),
+        _ => "expected a whole number, 0 or more".into(),
+    })
+}
+
+pub fn board_size(text: &str) -> Result<usize, String> {
+    text.parse()
+        .ok()
+        .filter(|&size| size <= MAX_SIZE)
+        .ok_or(format!("expected a size from 0 to {MAX_SIZE}"))
+}
+
+pub fn thread_count(text: &str) -> Result<usize, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|threads| (1..=MAX_THREADS).contains(threads))
+        .ok_or(format!("expected 1 to {MAX_THREADS} threads"))
+}
+
+fn square(text: &str) -> Result<Square, String> {
+    let parsed = text.split_once(',').and_then(|(row, column)| {
+        Some(Square::new(row.trim().parse().ok()?, column.trim().parse().ok()?))
+    });
+    parsed.ok_or("expected ROW,COLUMN, such as 3,2".into())
+}
+
+/// Every unit is a power of 1024, however it is spelled, as in Slurm and `ulimit`.
+fn byte_size(text: &str) -> Result<u64, String> {
+    let text = text.to_ascii_lowercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let is_unit =
+        |prefix: &&str| ["", "b", "ib"].iter().any(|suffix| unit == format!("{prefix}{suffix}"));
+    match (number.trim().parse::<f64>(), ["", "k", "m", "g", "t"].iter().position(is_unit)) {
+        (Ok(number @ 0.0..), Some(power)) => Ok((number * 1024f64.powi(power as i32)) as u64),
+        _ => Err("expected a size such as 512M, 4G or 1.5GiB".into()),
+    }
+}
+
+/// A bare number is seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let bare = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let parsed = bare.or_else(|| humantime::parse_duration(text).ok());
+    parsed
+        .filter(|duration| !duration.is_zero())
+        .ok_or("expected a time above zero, such as 90s, 45m or 12h".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_powers_of_1024() {
+        let sizes =
+            ["512M", "4G", "4GiB", "1.5gb", "2 k", "100"].map(|text| byte_size(text).unwrap());
+        assert_eq!(sizes, [512 << 20, 4 << 30, 4 << 30, 3 << 29, 2048, 100]);
+        assert!(["", "G", "-1G", "4X", "nan", "1e3"].iter().all(|text| byte_size(text).is_err()));
+    }
+
+    #[test]
+    fn durations_take_units() {
+        assert_eq!(
+            ["90s", "45m", "12h", "7"].map(|text| duration(text).unwrap().as_secs()),
+            [90, 2700, 43_200, 7]
+        );
+        assert!(["0", "0s", "-5", "soon", "inf"].iter().all(|text| duration(text).is_err()));
+    }
+}

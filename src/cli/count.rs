@@ -1,0 +1,150 @@
+//! `queens count`.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use queens::internal::{self, Event, Recording, Shard};
+use queens::{CancelToken, Count, Counter, Engine, Error, Puzzle};
+use serde::Serialize;
+
+use super::args::{self, BoardArgs, BoardJson, RunArgs, TextOrJson};
+use super::failure::{self, Failure, Outcome, STOPPED, UNFINISHED, check_published};
+use super::terminal::Terminal;
+use super::{format, io};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    board: BoardArgs,
+    /// Count solutions up to rotation and reflection
+    #[arg(long)]
+    unique: bool,
+    /// The output's form
+    #[arg(long, default_value = "text")]
+    format: TextOrJson,
+    #[command(flatten)]
+    run: RunArgs,
+    /// Record progress here; the same command starts, resumes and reprints
+    #[arg(long, value_name = "FILE", help_heading = "Long runs")]
+    checkpoint: Option<PathBuf>,
+    /// Do part I of K; the checkpoint is the shard's result, for `queens merge`
+    #[arg(long, value_name = "I/K", requires = "checkpoint", help_heading = "Long runs")]
+    shard: Option<Shard>,
+    /// Go on from a damaged checkpoint's sound records, keeping a copy of it
+    #[arg(long, requires = "checkpoint", help_heading = "Long runs")]
+    salvage: bool,
+    /// Stop, save and exit 85 after this long, such as 90s, 45m or 12h
+    #[arg(long, value_name = "DURATION", value_parser = args::duration, requires = "checkpoint", help_heading = "Long runs")]
+    time_limit: Option<Duration>,
+}
+
+#[derive(Serialize)]
+struct Json {
+    #[serde(flatten)]
+    board: BoardJson,
+    count: String,
+    engine: String,
+    simd: String,
+    threads: usize,
+    seconds: f64,
+    /// Whether the OEIS has this count. It then matched, or there would be no output.
+    published: bool,
+}
+
+pub fn run(args: Args, terminal: &Terminal) -> Outcome {
+    let subset = args.board.subset(args.unique)?;
+    let (puzzle, counter) = (args.board.puzzle(terminal)?, args.run.counter().subset(subset));
+    let count = match &args.checkpoint {
+        None => {
+            let mut meter =
+                terminal.meter(" --checkpoint FILE would let it survive an interruption.");
+            Some(counter.count_with_progress(&puzzle, |progress| meter.show(progress))?)
+        }
+        Some(path) => {
+            let recording = Recording {
+                path: path.clone(),
+                shard: args.shard.unwrap_or(Shard::WHOLE),
+                salvage: args.salvage,
+            };
+            recorded(counter, &puzzle, &recording, args.time_limit, terminal)?
+        }
+    };
+    let Some(count) = count.filter(|_| args.shard.is_none()) else {
+        terminal.note("The shard is done. `queens merge` adds up the shards' files.");
+        return Ok(());
+    };
+    if ![Engine::Auto, count.engine].contains(&args.run.engine) {
+        terminal.note(&format!(
+            "The checkpoint was made with {}, so that engine was used.",
+            count.engine
+        ));
+    }
+
+    let (published, seconds) =
+        (check_published(&puzzle, subset, count.total)?, count.elapsed.as_secs_f64());
+    match args.format {
+        TextOrJson::Text => io::write_line(count.total)?,
+        TextOrJson::Json => io::write_json(&Json {
+            board: BoardJson::new(&puzzle, subset),
+            count: count.total.to_string(),
+            engine: count.engine.to_string(),
+            simd: count.simd.to_string(),
+            threads: count.threads,
+            seconds,
+            published,
+        })?,
+    }
+    let verdict = failure::verdict(published);
+    let (time, threads) = (format::seconds(seconds), format::plural(count.threads, "thread"));
+    terminal
+        .summary(&format!("{time}, {} with {}, {threads}; {verdict}", count.engine, count.simd));
+    Ok(())
+}
+
+fn recorded(
+    counter: Counter,
+    puzzle: &Puzzle,
+    recording: &Recording,
+    limit: Option<Duration>,
+    terminal: &Terminal,
+) -> Outcome<Option<Count>> {
+    let (start, token, path) = (Instant::now(), CancelToken::new(), recording.path.display());
+    internal::cancel_on_signals(&token)
+        .map_err(|error| Failure::new(UNFINISHED, format!("cannot catch signals: {error}")))?;
+    let (mut meter, mut done) = (terminal.meter(""), 0.0);
+    let outcome = internal::count_recorded(
+        &counter.cancel_token(token.clone()),
+        puzzle,
+        recording,
+        &mut |event| match event {
+            Event::Progress(progress) => {
+                meter.show(progress);
+                done = progress.fraction;
+                if limit.is_some_and(|limit| start.elapsed() >= limit) {
+                    token.cancel();
+                }
+            }
+            Event::Resumed(1.0..) => {}
+            Event::Resumed(fraction) => {
+                terminal.note(&format!("Resuming {path} at {}.", format::percent(fraction)))
+            }
+            Event::Unlocked => terminal.warn(&format!(
+                "Warning: {path} cannot be locked here. Make sure that nothing else writes it."
+            )),
+            Event::Salvaged(copy) => terminal.note(&format!(
+                "{path} was damaged. Its sound records are kept, and a copy is in {}.",
+                copy.display()
+            )),
+        },
+    );
+    outcome.map_err(|error| match error {
+        Error::Cancelled => Failure::new(
+            STOPPED,
+            format!(
+                "Stopped at {} and saved to {path}. The same command goes on.",
+                format::percent(done)
+            ),
+        ),
+        other => other.into(),
+    })
+}

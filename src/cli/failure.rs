@@ -1,0 +1,92 @@
+//! Why a command ended early, and the exit code that says so.
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use queens::{Error, Puzzle, Subset};
+
+use super::terminal::Terminal;
+
+pub const UNFINISHED: u8 = 1;
+pub const BAD_INPUT: u8 = 2;
+pub const CHECK_FAILED: u8 = 3;
+pub const STOPPED: u8 = 85;
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+#[derive(Debug)]
+pub struct Failure {
+    pub code: u8,
+    pub message: String,
+}
+
+impl Failure {
+    pub fn new(code: u8, message: impl Into<String>) -> Failure {
+        Failure { code, message: message.into() }
+    }
+
+    pub fn input(message: impl Into<String>) -> Failure {
+        Failure::new(BAD_INPUT, message)
+    }
+
+    /// A fault on a line of some input.
+    pub fn at_line(line: usize, cause: impl std::fmt::Display) -> Failure {
+        Failure::input(format!("line {line}: {cause}"))
+    }
+
+    /// Names the file that the fault is in.
+    pub fn in_file(self, name: &str) -> Failure {
+        Failure { message: format!("{name}: {}", self.message), ..self }
+    }
+
+    pub fn report(self, terminal: &Terminal) -> ExitCode {
+        match self.code {
+            0 => {}
+            STOPPED => terminal.note(&self.message),
+            _ => terminal.error(&self.message),
+        }
+        ExitCode::from(self.code)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        let code = match error {
+            Error::Cancelled => STOPPED,
+            Error::Inconsistent(_) => CHECK_FAILED,
+            Error::ThreadStart(..)
+            | Error::Io(..)
+            | Error::DamagedCheckpoint(..)
+            | Error::BusyCheckpoint(_) => UNFINISHED,
+            _ => BAD_INPUT,
+        };
+        Failure::new(code, error.to_string())
+    }
+}
+
+/// A failed write to stdout. A reader that has gone wanted no more, which is no failure.
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Failure {
+        let code = if error.kind() == ErrorKind::BrokenPipe { 0 } else { UNFINISHED };
+        Failure::new(code, format!("cannot write the output: {error}"))
+    }
+}
+
+/// What to say of a count that passed [`check_published`].
+pub fn verdict(published: bool) -> &'static str {
+    if published { "matches the published value" } else { "no published value to compare with" }
+}
+
+/// Compares a count with the published one, and tells whether there is one.
+pub fn check_published(puzzle: &Puzzle, subset: Subset, total: u128) -> Outcome<bool> {
+    match queens::published(subset, puzzle.size()).filter(|_| puzzle.is_plain()) {
+        Some(published) if published != total => Err(Failure::new(
+            CHECK_FAILED,
+            format!(
+                "N = {} came to {total}, but the published value is {published}; suspect the hardware, or a bug",
+                puzzle.size()
+            ),
+        )),
+        published => Ok(published.is_some()),
+    }
+}

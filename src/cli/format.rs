@@ -1,0 +1,90 @@
+//! Numbers and tables for people to read.
+
+/// Three significant figures, or a whole number.
+fn rounded(value: f64) -> String {
+    match value {
+        ..9.995 => format!("{value:.2}"),
+        ..99.95 => format!("{value:.1}"),
+        _ => grouped(value.round() as u128),
+    }
+}
+
+/// A time in the unit that suits it.
+pub fn seconds(seconds: f64) -> String {
+    const DAY: f64 = 86_400.0;
+    let units = [
+        (1000.0 * DAY, 365.25 * DAY, "years"),
+        (2.0 * DAY, DAY, "days"),
+        (7200.0, 3600.0, "h"),
+        (180.0, 60.0, "min"),
+        (1.0, 1.0, "s"),
+    ];
+    let (_, size, unit) =
+        units.into_iter().find(|&(from, ..)| seconds >= from).unwrap_or((0.0, 1e-3, "ms"));
+    format!("{} {unit}", rounded(seconds / size))
+}
+
+pub fn bytes(bytes: u64) -> String {
+    let (shift, unit) = if bytes >= 1 << 30 { (30, "GiB") } else { (20, "MiB") };
+    format!("{} {unit}", rounded(bytes as f64 / f64::from(1 << shift)))
+}
+
+/// A share, rounded down so that only the whole is 100%.
+pub fn percent(fraction: f64) -> String {
+    format!("{:.1}%", (fraction * 1000.0).floor() / 10.0)
+}
+
+/// With commas between thousands.
+pub fn grouped(number: u128) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
+}
+
+/// `1 thread` or `2 threads`.
+pub fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Rising numbers as `3,7-9`, which is also the syntax of `sbatch --array`.
+pub fn ranges(numbers: &[usize]) -> String {
+    let runs = numbers.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    runs.collect::<Vec<_>>().join(",")
+}
+
+/// Aligns rows of cells: the columns numbered in `left` to the left, and the others to the right.
+pub fn table(rows: &[Vec<String>], left: &[usize]) -> String {
+    let width =
+        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().enumerate().map(|(column, cell)| {
+            match (left.contains(&column), width(column)) {
+                (true, width) => format!("{cell:<width$}"),
+                (false, width) => format!("{cell:>width$}"),
+            }
+        });
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_well() {
+        assert_eq!(
+            [0.0042, 4.2, 600.0, 9000.0, 3.2e7].map(seconds),
+            ["4.20 ms", "4.20 s", "10.0 min", "2.50 h", "370 days"]
+        );
+        assert_eq!(grouped(14_072_002), "14,072,002");
+        assert_eq!(percent(0.99999), "99.9%");
+        assert_eq!((ranges(&[3, 7, 8, 9]), ranges(&[])), ("3,7-9".into(), "".into()));
+    }
+}

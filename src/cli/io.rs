@@ -1,0 +1,72 @@
+//! Reading input files and writing results.
+
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal, Read, StdoutLock, Write};
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::failure::{Failure, Outcome};
+
+pub type Stdout = BufWriter<StdoutLock<'static>>;
+
+/// Writes to stdout, and flushes so that no error is lost.
+pub fn write(contents: impl FnOnce(&mut Stdout) -> io::Result<()>) -> Outcome {
+    let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    contents(&mut out)?;
+    Ok(out.flush()?)
+}
+
+/// For commands that stream: a closed pipe ends the run even while there is nothing to write.
+pub fn end_with_the_reader() {
+    queens::internal::when_stdout_closes(|| {
+        if io::stderr().is_terminal() {
+            const ERASE_PROGRESS_BAR: &[u8] = b"\r\x1b[K";
+            _ = io::stderr().write_all(ERASE_PROGRESS_BAR);
+        }
+        std::process::exit(0)
+    });
+}
+
+pub fn write_line(line: impl std::fmt::Display) -> Outcome {
+    write(|out| writeln!(out, "{line}"))
+}
+
+pub fn write_json(value: &impl Serialize) -> Outcome {
+    write(|out| {
+        serde_json::to_writer(&mut *out, value)
+            .map_err(io::Error::from)
+            .and_then(|()| writeln!(out))
+    })
+}
+
+/// Reads a file of at most `mebibytes`, or stdin for `-`, and parses it. Errors name the file.
+pub fn read<T>(path: &Path, mebibytes: u64, parse: impl FnOnce(&[u8]) -> Outcome<T>) -> Outcome<T> {
+    let (limit, mut bytes) = (mebibytes << 20, Vec::new());
+    let (name, length) = match path.to_str() {
+        Some("-") => {
+            ("stdin".to_owned(), io::stdin().lock().take(limit + 1).read_to_end(&mut bytes))
+        }
+        _ => (
+            path.display().to_string(),
+            File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)),
+        ),
+    };
+    match length {
+        Ok(length) if length as u64 <= limit => parse(&bytes),
+        Ok(_) => Err(Failure::input(format!("the input is past the limit of {mebibytes} MiB"))),
+        Err(error) => Err(Failure::input(format!("cannot be read: {error}"))),
+    }
+    .map_err(|failure| failure.in_file(&name))
+}
+
+/// The fields of a line, however it was typed or exported.
+pub fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split(|character: char| character.is_whitespace() || ",;\"".contains(character))
+        .filter(|word| !word.is_empty())
+}
+
+/// The start of some text, to quote in a message.
+pub fn quoted(text: &str) -> String {
+    format!("{:?}", text.trim().chars().take(40).collect::<String>())
+}

@@ -1,0 +1,66 @@
+//! `queens list`.
+
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use clap::ValueEnum;
+
+use super::args::{self, BoardArgs, ThreadArgs};
+use super::failure::Outcome;
+use super::terminal::Terminal;
+use super::{draw, io};
+
+/// Solutions that trickle in are passed on at least this often, rather than kept for a full buffer.
+const FLUSH_EVERY: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Rows,
+    Board,
+    Matrix,
+    Jsonl,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    board: BoardArgs,
+    /// List only the least solution of each class under rotation and reflection
+    #[arg(long)]
+    unique: bool,
+    /// Stop after this many
+    #[arg(long, value_name = "K", value_parser = args::whole_number, allow_negative_numbers = true)]
+    limit: Option<usize>,
+    /// The output's form
+    #[arg(long, default_value = "rows")]
+    format: Format,
+    #[command(flatten)]
+    threads: ThreadArgs,
+}
+
+pub fn run(args: Args, terminal: &Terminal) -> Outcome {
+    let counter = args.threads.counter().subset(args.board.subset(args.unique)?);
+    let mut solutions = counter.solutions(&args.board.puzzle(terminal)?)?;
+    io::end_with_the_reader();
+    let mut flushed: Option<Instant> = None;
+    io::write(|out| {
+        for number in 0..args.limit.unwrap_or(usize::MAX) {
+            let Some(solution) = solutions.next() else { break };
+            if let Format::Rows | Format::Jsonl = args.format {
+                draw::rows(out, solution.rows(), args.format == Format::Jsonl)?;
+            } else {
+                let rows: Vec<usize> = solution.rows().iter().map(|&row| row.into()).collect();
+                let draw = if args.format == Format::Board { draw::board } else { draw::matrix };
+                out.write_all(if number == 0 { b"" } else { b"\n" })?;
+                draw(out, &rows, terminal.colours_stdout())?;
+            }
+            if solutions.size_hint().0 == 0
+                && flushed.is_none_or(|flushed| flushed.elapsed() >= FLUSH_EVERY)
+            {
+                out.flush()?;
+                flushed = Some(Instant::now());
+            }
+        }
+        Ok(())
+    })
+}

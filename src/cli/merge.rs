@@ -1,0 +1,105 @@
+//! `queens merge` and `queens audit`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use queens::internal;
+use serde::Serialize;
+
+use super::args::{BoardJson, ThreadArgs};
+use super::failure::{self, Failure, Outcome, UNFINISHED, check_published};
+use super::terminal::Terminal;
+use super::{format, io};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// The count
+    Text,
+    /// The state of the run, finished or not
+    Json,
+    /// The unfinished shards, as `sbatch --array` takes them
+    Missing,
+}
+
+#[derive(clap::Args)]
+pub struct MergeArgs {
+    /// The shards' checkpoints, in any order
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The output's form. In each, the exit code is 1 while shards are missing
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    #[serde(flatten)]
+    board: BoardJson,
+    engine: String,
+    shards: usize,
+    complete: bool,
+    count: Option<String>,
+    fraction_done: f64,
+    missing: &'a [usize],
+}
+
+pub fn merge(args: MergeArgs, terminal: &Terminal) -> Outcome {
+    let merged = internal::merge(&args.files)?;
+    let published = merged
+        .total
+        .map(|total| check_published(&merged.puzzle, merged.subset, total))
+        .transpose()?;
+    let missing = format::ranges(&merged.missing);
+    match (args.format, merged.total) {
+        (Format::Text, None) => {}
+        (Format::Text, Some(total)) => io::write_line(total)?,
+        (Format::Missing, _) => io::write_line(&missing)?,
+        (Format::Json, total) => io::write_json(&Json {
+            board: BoardJson::new(&merged.puzzle, merged.subset),
+            engine: merged.engine.to_string(),
+            shards: merged.shards,
+            complete: total.is_some(),
+            count: total.map(|total| total.to_string()),
+            fraction_done: merged.fraction_done,
+            missing: &merged.missing,
+        })?,
+    }
+    let Some(published) = published else {
+        let done = format::percent(merged.fraction_done);
+        return Err(Failure::new(
+            UNFINISHED,
+            format!("the count is {done} done; unfinished shards of {}: {missing}", merged.shards),
+        ));
+    };
+    let verdict = failure::verdict(published);
+    terminal.summary(&format!("{} complete; {verdict}", format::plural(merged.shards, "shard")));
+    Ok(())
+}
+
+#[derive(clap::Args)]
+pub struct AuditArgs {
+    /// Checkpoints of one count, finished or not
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The units to recount
+    #[arg(long, value_name = "K", default_value = "16")]
+    sample: NonZeroUsize,
+    #[command(flatten)]
+    threads: ThreadArgs,
+}
+
+pub fn audit(args: AuditArgs, terminal: &Terminal) -> Outcome {
+    let mut meter = terminal.meter(" A smaller --sample would be quicker.");
+    let audited = internal::audit(
+        &args.files,
+        args.sample.get(),
+        &args.threads.counter(),
+        &mut |progress| meter.show(progress),
+    )?;
+    drop(meter);
+    io::write_line(format_args!(
+        "{} of {} recorded units recounted; all agree",
+        audited.recounted, audited.recorded
+    ))
+}

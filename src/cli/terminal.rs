@@ -1,0 +1,144 @@
+//! Everything that goes to stderr: notes, errors and progress. A failed write there is ignored.
+
+use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use anstream::AutoStream;
+use anstyle::AnsiColor;
+use clap::ColorChoice;
+use indicatif::{ProgressBar, ProgressStyle};
+use queens::Progress;
+
+use super::format;
+
+/// A shorter run shows no bar.
+const BAR_AFTER: Duration = Duration::from_secs(1);
+/// How often progress is logged off a terminal.
+const LOG_EVERY: Duration = Duration::from_secs(60);
+/// A run that will take longer says so.
+const LONG_RUN: Duration = Duration::from_secs(3600);
+
+pub struct Terminal {
+    quiet: bool,
+    /// Whether to colour stdout, and stderr.
+    colour: [bool; 2],
+}
+
+impl Terminal {
+    pub fn new(quiet: bool, choice: ColorChoice) -> Terminal {
+        let colour = match choice {
+            ColorChoice::Auto => {
+                [AutoStream::choice(&io::stdout()), AutoStream::choice(&io::stderr())]
+                    .map(|choice| choice != anstream::ColorChoice::Never)
+            }
+            forced => [forced == ColorChoice::Always; 2],
+        };
+        if colour.contains(&true) {
+            // This turns on escape sequences in a Windows console.
+            _ = AutoStream::always(io::stdout());
+        }
+        Terminal { quiet, colour }
+    }
+
+    pub fn colours_stdout(&self) -> bool {
+        self.colour[0]
+    }
+
+    pub fn error(&self, message: &str) {
+        let style =
+            if self.colour[1] { AnsiColor::Red.on_default().bold() } else { anstyle::Style::new() };
+        _ = writeln!(io::stderr(), "{style}error:{style:#} {message}");
+    }
+
+    /// Something that changes what a result means, which even `--quiet` must not hide.
+    pub fn warn(&self, message: &str) {
+        _ = writeln!(io::stderr(), "{message}");
+    }
+
+    pub fn note(&self, message: &str) {
+        if !self.quiet {
+            self.warn(message);
+        }
+    }
+
+    /// A note for a person at a terminal, which would only clutter a log.
+    pub fn summary(&self, message: &str) {
+        if io::stderr().is_terminal() {
+            self.note(message);
+        }
+    }
+
+    /// Shows one count's progress until it is dropped. `advice` follows a warning of a long run.
+    pub fn meter(&self, advice: &'static str) -> Meter<'_> {
+        Meter {
+            terminal: self,
+            advice: Some(advice),
+            start: Instant::now(),
+            next_log: LOG_EVERY,
+            bar: None,
+        }
+    }
+}
+
+pub struct Meter<'a> {
+    terminal: &'a Terminal,
+    /// Gone once the warning is given.
+    advice: Option<&'static str>,
+    start: Instant,
+    next_log: Duration,
+    bar: Option<ProgressBar>,
+}
+
+impl Meter<'_> {
+    pub fn show(&mut self, progress: Progress) {
+        let left = progress.remaining.unwrap_or(progress.modelled);
+        if let Some(advice) = self.advice.take_if(|_| left > LONG_RUN) {
+            let note = format!(
+                "This will take over an hour: roughly {}.{advice}",
+                format::seconds(left.as_secs_f64())
+            );
+            self.bar
+                .clone()
+                .unwrap_or_else(ProgressBar::hidden)
+                .suspend(|| self.terminal.note(&note));
+        }
+        let running = self.start.elapsed();
+        if self.terminal.quiet || running < BAR_AFTER {
+            return;
+        }
+        let mut line = format!(
+            "{} done in {}",
+            format::percent(progress.fraction),
+            format::seconds(progress.elapsed.as_secs_f64())
+        );
+        if let Some(remaining) = progress.remaining {
+            line += &format!(", about {} left", format::seconds(remaining.as_secs_f64().max(1.0)));
+        }
+        if io::stderr().is_terminal() {
+            // The bar leaves the cursor and the terminal's modes alone, so a signal needs no clean-up.
+            let bar = self.bar.get_or_insert_with(|| {
+                let template = if self.terminal.colour[1] {
+                    "{bar:30.cyan/blue} {msg}"
+                } else {
+                    "{bar:30} {msg}"
+                };
+                ProgressBar::new(1000).with_style(
+                    ProgressStyle::with_template(template).expect("the template is valid"),
+                )
+            });
+            bar.set_position((progress.fraction * 1000.0) as u64);
+            bar.set_message(line);
+        } else if running >= self.next_log {
+            self.next_log = running + LOG_EVERY;
+            self.terminal.note(&line);
+        }
+    }
+}
+
+impl Drop for Meter<'_> {
+    fn drop(&mut self) {
+        if let Some(bar) = &self.bar {
+            bar.finish_and_clear();
+        }
+    }
+}

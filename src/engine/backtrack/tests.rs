@@ -1,0 +1,72 @@
+use oorandom::Rand64;
+
+use super::*;
+use crate::engine::testing::{holed_board, nearly_full_board, subtotals, total};
+use crate::engine::textbook;
+use crate::{Puzzle, Subset, published};
+
+#[test]
+fn every_back_end_and_depth_gives_the_published_count() {
+    for (backend, size) in
+        Backend::all().into_iter().flat_map(|backend| (0..=12).map(move |size| (backend, size)))
+    {
+        for depth in [0, 1, 2, 3, 5, 40].map(Depth::Exactly).into_iter().chain([Depth::Auto]) {
+            let count = total(&Backtrack::new(&Grid::plain(size), backend, depth));
+            assert_eq!(
+                Some(count),
+                published(Subset::All, size),
+                "N = {size}, {backend:?}, {depth:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn counts_and_lists_match_the_reference_on_small_and_on_wide_boards() {
+    let mut random = Rand64::new(1);
+    let mut puzzles: Vec<Puzzle> =
+        (1..=10).map(|size| holed_board(size, 0.15, &mut random)).collect();
+    puzzles.extend((24..=32).map(|size| nearly_full_board(size, 15, &mut random)));
+    for puzzle in puzzles {
+        let (grid, mut expected) = (Grid::new(&puzzle), Vec::new());
+        textbook::for_each_solution(&puzzle, &mut |rows| {
+            expected.push(rows.iter().map(|&row| row as u8).collect::<Vec<_>>())
+        });
+        for backend in Backend::all() {
+            for depth in [Depth::Exactly(0), Depth::Auto] {
+                assert_eq!(
+                    total(&Backtrack::new(&grid, backend, depth)),
+                    expected.len() as u128,
+                    "{backend:?}, {puzzle:?}"
+                );
+            }
+            let listed =
+                Listing::new(&grid, Subset::All).flat_map(|job| job.run(backend, &Stop::default()));
+            assert_eq!(
+                listed.map(|solution| solution.rows().to_vec()).collect::<Vec<_>>(),
+                expected,
+                "{backend:?}, {puzzle:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn recorded_units_do_not_depend_on_depth_or_threads() {
+    let units = |depth, threads| {
+        subtotals(&Backtrack::new(&Grid::plain(13), Backend::PORTABLE, depth), threads, 0)
+    };
+    for (depth, threads) in [(Depth::Auto, 512), (Depth::AtLeast(1), 1), (Depth::AtLeast(6), 1)] {
+        assert_eq!(units(depth, threads), units(Depth::Auto, 1));
+    }
+}
+
+#[test]
+fn there_are_enough_jobs_for_512_threads_and_none_is_long() {
+    let twenty = Backtrack::new(&Grid::plain(20), Backend::PORTABLE, Depth::Auto);
+    let jobs =
+        Prefix::root(&twenty.grid, true).descendants(&twenty.grid, twenty.job_depth(512)).count();
+    assert_eq!(twenty.job_depth(2), 3);
+    assert!(jobs >= 32 * 512, "{jobs} jobs");
+    assert!(Backtrack::new(&Grid::plain(28), Backend::PORTABLE, Depth::Auto).job_depth(1) >= 8);
+}

@@ -1,0 +1,250 @@
+use queens::internal::{Recording, Shard, count_recorded};
+use queens::{Counter, Engine, Error, Puzzle};
+
+use crate::Sandbox;
+
+/// Changes the text of a checkpoint, and gives every line a valid checksum again. This follows
+/// `docs/checkpoint-format.md`, not the code.
+pub fn forge(sandbox: &Sandbox, name: &str, change: impl Fn(&str) -> String) {
+    let text = String::from_utf8(sandbox.read(name)).unwrap();
+    let mut bodies = text.lines().map(|line| change(line.rsplit_once(' ').unwrap().0));
+    let header = bodies.next().unwrap();
+    let line = |before: &str, body: &str| {
+        format!("{body} {:08x}\n", crc32fast::hash(format!("{before}{body}").as_bytes()))
+    };
+    sandbox.write(name, bodies.fold(line("", &header), |text, body| text + &line(&header, &body)));
+}
+
+/// For [`forge`]: adds to the subtotal of one unit.
+pub fn add_to_unit(unit: usize, amount: u128) -> impl Fn(&str) -> String {
+    move |body| match body.strip_prefix(&format!("u {unit} ")) {
+        Some(subtotal) => format!("u {unit} {}", subtotal.parse::<u128>().unwrap() + amount),
+        None => body.to_owned(),
+    }
+}
+
+#[test]
+fn the_same_command_starts_resumes_and_reprints() {
+    for flags in ["--engine backtrack", "--engine parity --unique", "--queen 1,1 --block 3,2"] {
+        let (sandbox, command) = (Sandbox::new(), format!("13 --checkpoint c {flags}"));
+        let expected = sandbox.run(&format!("13 {flags}")).ok();
+        assert_eq!(sandbox.run(&command).ok(), expected);
+        let whole = sandbox.read("c");
+        assert_eq!(
+            (sandbox.run(&command).ok(), sandbox.read("c")),
+            (expected.clone(), whole.clone())
+        );
+        sandbox.write("c", &whole[..whole.len() / 2]);
+        let resumed =
+            sandbox.run(&format!("{command} -t 3 --simd portable --depth 1 --memory 100M"));
+        assert!(resumed.err.contains("Resuming"), "{resumed:?}");
+        assert_eq!(resumed.ok(), expected);
+    }
+}
+
+/// These files must open in every later release. Never regenerate them.
+#[test]
+fn half_finished_files_of_format_1_resume_with_their_own_engine() {
+    let fixtures: [(&[u8], _, _, _); 4] = [
+        (
+            include_bytes!("../fixtures/v1-backtrack-13-unique.ckpt"),
+            "13 --unique",
+            "backtrack",
+            "9233",
+        ),
+        (include_bytes!("../fixtures/v1-parity-16.ckpt"), "16", "parity", "14772512"),
+        (include_bytes!("../fixtures/v1-parity-17.ckpt"), "17", "parity", "95815104"),
+        (
+            include_bytes!("../fixtures/v1-parity-14-given.ckpt"),
+            "14 --queen 2,3 --block 7,7",
+            "parity",
+            "24277",
+        ),
+    ];
+    for (file, board, engine, count) in fixtures {
+        let sandbox = Sandbox::new();
+        sandbox.write("c", file);
+        let other = if engine == "parity" { "backtrack" } else { "parity" };
+        let json =
+            sandbox.run(&format!("{board} --checkpoint c --engine {other} --format json")).json();
+        assert_eq!((&json["count"], &json["engine"]), (&count.into(), &engine.into()));
+        assert!(sandbox.read("c").starts_with(file));
+        sandbox.run("audit c --sample 1000").ok();
+    }
+}
+
+#[test]
+fn elapsed_time_carries_over() {
+    let sandbox = Sandbox::new();
+    sandbox.run("10 --checkpoint c").ok();
+    forge(&sandbox, "c", |body| {
+        if body.starts_with("t ") || body.starts_with("u 3 ") { "t 5000000" } else { body }.into()
+    });
+    for _resume_then_reprint in 0..2 {
+        let json = sandbox.run("10 --checkpoint c --format json").json();
+        assert!(json["count"] == "724" && json["seconds"].as_f64().unwrap() >= 5000.0, "{json}");
+    }
+}
+
+#[test]
+fn no_truncation_or_changed_byte_gives_a_wrong_count() {
+    for engine in [Engine::Backtrack, Engine::Parity] {
+        let sandbox = Sandbox::new();
+        let count = |contents: &[u8], salvage| {
+            sandbox.write("c", contents);
+            let recording =
+                Recording { path: sandbox.path().join("c"), shard: Shard::WHOLE, salvage };
+            let counter = Counter::new().engine(engine).threads(1);
+            count_recorded(&counter, &Puzzle::new(7).unwrap(), &recording, &mut |_| ())
+                .map(|count| count.unwrap().total)
+        };
+        count(b"", false).unwrap();
+        let whole = sandbox.read("c");
+        for place in 0..whole.len() {
+            assert_eq!(count(&whole[..place], false).unwrap(), 40, "cut at {place}");
+            for byte in [whole[place] ^ 1, whole[place] ^ 0x20, b'\n', 0]
+                .into_iter()
+                .filter(|&byte| byte != whole[place])
+            {
+                let mut changed = whole.clone();
+                changed[place] = byte;
+                match count(&changed, false) {
+                    Ok(total) => assert_eq!((total, place), (40, whole.len() - 1)),
+                    Err(Error::DamagedCheckpoint(..) | Error::WrongCheckpoint(..)) => {
+                        assert_eq!(sandbox.read("c"), changed)
+                    }
+                    Err(other) => panic!("{other}"),
+                }
+            }
+            if place % 16 == 0 {
+                let mut changed = whole.clone();
+                changed[place] ^= 1;
+                assert_eq!(count(&changed, true).unwrap(), 40, "salvage at {place}");
+            }
+        }
+    }
+}
+
+#[test]
+fn damage_is_reported_with_its_place_and_salvage_keeps_a_copy() {
+    let sandbox = Sandbox::new();
+    sandbox.run("10 --checkpoint c").ok();
+    let mut damaged = sandbox.read("c");
+    let second_line = damaged.iter().position(|&byte| byte == b'\n').unwrap() + 1;
+    damaged[second_line + 2] = b'x';
+    sandbox.write("c", &damaged);
+    sandbox.run("10 --checkpoint c").fails(1, &format!("line 2 (byte {second_line})"));
+    sandbox.run("merge c").fails(1, "line 2");
+    let salvaged = sandbox.run("10 --checkpoint c --salvage");
+    assert!(salvaged.err.contains("Resuming c at 9"), "{salvaged:?}");
+    assert_eq!(
+        (salvaged.ok(), sandbox.read("c.damaged"), sandbox.run("merge c").ok()),
+        ("724\n".into(), damaged, "724\n".into())
+    );
+}
+
+#[test]
+fn unwritten_blocks_are_a_torn_tail_only_in_the_last_batch() {
+    let sandbox = Sandbox::new();
+    sandbox.run("10 --checkpoint c").ok();
+    let mut holed = sandbox.read("c");
+    holed[300..400].fill(0);
+    sandbox.write("c", &holed);
+    assert_eq!(sandbox.run("10 --checkpoint c").ok(), "724\n");
+    sandbox.write("c", [&holed[..], &[0; 40_000]].concat());
+    sandbox.run("10 --checkpoint c").fails(1, "damaged at line");
+}
+
+#[test]
+fn files_of_other_counts_are_refused_and_left_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.run("9 --checkpoint c").ok();
+    sandbox.write("notes", "my notes");
+    for (name, old, new) in
+        [("format", "checkpoint 1", "checkpoint 2"), ("partition", "partition=1", "partition=2")]
+    {
+        sandbox.write(name, sandbox.read("c"));
+        forge(&sandbox, name, |body| body.replace(old, new));
+    }
+    for (name, flags, cause) in [
+        ("c", "10", "N = 9"),
+        ("c", "9 --unique", "unique"),
+        ("c", "9 --block 1,1", "squares"),
+        ("c", "9 --shard 1/2", "shard 1/1"),
+        ("notes", "9 --salvage", "not a queens checkpoint"),
+        ("format", "9 --salvage", "newer"),
+        ("partition", "9", "newer"),
+    ] {
+        let before = sandbox.read(name);
+        sandbox.run(&format!("{flags} --checkpoint {name}")).fails(2, cause);
+        assert_eq!(sandbox.read(name), before);
+    }
+    sandbox.run("9 --checkpoint .").fails(2, "not a regular file");
+    sandbox.run("9 --checkpoint absent/c").fails(1, "absent");
+}
+
+#[test]
+fn a_wrong_total_goes_to_the_error_message_with_exit_3() {
+    let sandbox = Sandbox::new();
+    sandbox.run("9 --checkpoint c").ok();
+    forge(&sandbox, "c", add_to_unit(3, 2));
+    sandbox.run("9 --checkpoint c").fails(3, "354, but the published value is 352");
+    sandbox.run("merge c").fails(3, "354");
+}
+
+#[test]
+fn a_time_limit_saves_and_exits_85_and_a_long_count_says_so() {
+    let sandbox = Sandbox::new();
+    let run = sandbox.run("26 -t 1 --checkpoint c --time-limit 200ms");
+    assert!(run.err.contains("over an hour"), "{run:?}");
+    run.fails(85, "The same command goes on");
+    assert_eq!(sandbox.run("merge c --format missing").out, "1\n");
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::process::{Child, Stdio};
+    use std::time::Duration;
+
+    use super::*;
+
+    fn start(sandbox: &Sandbox, arguments: &str) -> Child {
+        sandbox.command(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+    }
+
+    #[test]
+    fn signals_save_and_a_second_writer_is_refused() {
+        for signal in ["INT", "TERM", "USR1"] {
+            let (sandbox, command) = (Sandbox::new(), "24 -t 1 --checkpoint c");
+            let mut child = start(&sandbox, command);
+            while sandbox.path().join("c").metadata().map_or(true, |file| file.len() == 0) {
+                std::thread::sleep(Duration::from_millis(5));
+            }
+            sandbox.run(command).fails(1, "another process");
+            sandbox.shell(&format!("for i in 1 2 3; do kill -{signal} {}; done", child.id())).ok();
+            assert_eq!(child.wait().unwrap().code(), Some(85));
+        }
+    }
+
+    #[test]
+    fn kill_9_at_any_moment_loses_no_solution() {
+        let (sandbox, command) = (Sandbox::new(), "17 --engine backtrack -t 1 --checkpoint c");
+        for millis in [0, 2, 5, 20, 1300, 1100] {
+            let mut child = start(&sandbox, command);
+            std::thread::sleep(Duration::from_millis(millis));
+            child.kill().and_then(|()| child.wait()).unwrap();
+        }
+        assert_eq!(sandbox.run(command).ok(), "95815104\n");
+    }
+
+    #[test]
+    fn a_full_disk_keeps_what_was_saved() {
+        let sandbox = Sandbox::new();
+        sandbox
+            .shell("ulimit -f 2; $Q 13 --engine backtrack --checkpoint c")
+            .fails(1, "what was saved is kept");
+        let resumed = sandbox.run("13 --checkpoint c");
+        assert!(resumed.err.contains("Resuming"), "{resumed:?}");
+        assert_eq!(resumed.ok(), "73712\n");
+    }
+}

@@ -1,0 +1,102 @@
+//! The command line, as a script meets it.
+
+#![cfg(feature = "cli")]
+
+mod boards;
+mod checkpoint;
+mod count;
+mod oeis;
+mod scale;
+mod shards;
+
+use std::path::Path;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+/// A scratch directory to run commands in.
+struct Sandbox(TempDir);
+
+#[derive(Debug)]
+struct Run {
+    code: i32,
+    out: String,
+    err: String,
+}
+
+impl Sandbox {
+    fn new() -> Sandbox {
+        Sandbox(TempDir::new().unwrap())
+    }
+
+    fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// The arguments are split at single spaces.
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_queens"));
+        command.args(arguments.split(' ')).current_dir(self.path()).env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    fn feed(&self, arguments: &str, input: impl Into<Vec<u8>>) -> Run {
+        finish(self.command(arguments), input)
+    }
+
+    fn run(&self, arguments: &str) -> Run {
+        self.feed(arguments, "")
+    }
+
+    /// Runs a line of shell, in which `$Q` is the binary.
+    #[cfg(unix)]
+    fn shell(&self, script: &str) -> Run {
+        let mut command = Command::new("sh");
+        command
+            .args(["-c", script])
+            .current_dir(self.path())
+            .env("Q", env!("CARGO_BIN_EXE_queens"));
+        finish(command, "")
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path().join(name)).unwrap()
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.path().join(name), contents).unwrap();
+    }
+}
+
+fn finish(command: Command, input: impl Into<Vec<u8>>) -> Run {
+    let output = assert_cmd::Command::from_std(command).write_stdin(input).output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Run { code: output.status.code().unwrap_or(-1), out, err }
+}
+
+fn run(arguments: &str) -> Run {
+    Sandbox::new().run(arguments)
+}
+
+impl Run {
+    /// The output of a run that must have succeeded.
+    #[track_caller]
+    fn ok(self) -> String {
+        assert_eq!(self.code, 0, "{self:?}");
+        self.out
+    }
+
+    #[track_caller]
+    fn json(self) -> serde_json::Value {
+        serde_json::from_str(&self.ok()).unwrap()
+    }
+
+    /// Checks for a failure that printed no result.
+    #[track_caller]
+    fn fails(self, code: i32, cause: &str) {
+        assert!(
+            self.code == code && self.out.is_empty() && self.err.contains(cause),
+            "expected exit {code} and {cause:?}: {self:?}"
+        );
+    }
+}

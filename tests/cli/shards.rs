@@ -1,0 +1,116 @@
+use crate::Sandbox;
+use crate::checkpoint::{add_to_unit, forge};
+
+fn sharded(count: &str, shards: usize) -> Sandbox {
+    let sandbox = Sandbox::new();
+    for shard in 1..=shards {
+        assert_eq!(
+            sandbox
+                .run(&format!(
+                    "{count} --shard {shard}/{shards} --checkpoint s{shard} --format json"
+                ))
+                .ok(),
+            ""
+        );
+    }
+    sandbox
+}
+
+#[test]
+fn shards_merge_in_any_order_and_copies_count_once() {
+    for (count, total) in [
+        ("12 --engine backtrack", "14200\n"),
+        ("15 --engine parity", "2279184\n"),
+        ("13 --unique", "9233\n"),
+    ] {
+        let sandbox = sharded(count, 3);
+        sandbox.write("part", &sandbox.read("s2")[..200]);
+        sandbox.write("empty", "");
+        assert_eq!(sandbox.run("merge s3 part s1 empty s2 s1").ok(), total);
+        assert_eq!(sandbox.run("merge s1 s2 s3 --format missing").ok(), "\n");
+    }
+    assert_eq!(sharded("4", 9).run("merge s1 s2 s3 s4 s5 s6 s7 s8 s9").ok(), "2\n");
+    assert_eq!(sharded("3", 1).run("merge s1").ok(), "0\n");
+}
+
+#[test]
+fn an_unfinished_run_shows_what_is_missing_and_no_count() {
+    let sandbox = sharded("12", 6);
+    sandbox.write("s2", &sandbox.read("s2")[..150]);
+    sandbox.run("merge s1 s2 s3").fails(1, "unfinished shards of 6: 2,4-6");
+    let (missing, json) = (
+        sandbox.run("merge s1 s2 s3 --format missing"),
+        sandbox.run("merge s1 s2 s3 --format json"),
+    );
+    assert_eq!((missing.code, &*missing.out, json.code), (1, "2,4-6\n", 1));
+    let json: serde_json::Value = serde_json::from_str(&json.out).unwrap();
+    assert!(
+        json["n"] == 12
+            && json["complete"] == false
+            && json["count"].is_null()
+            && json["missing"] == serde_json::json!([2, 4, 5, 6])
+    );
+    assert!((0.3..0.5).contains(&json["fraction_done"].as_f64().unwrap()), "{json}");
+}
+
+#[test]
+fn a_mixture_is_refused() {
+    let sandbox = sharded("12 --engine parity", 2);
+    for (name, other) in [
+        ("a", "12 --engine backtrack --shard 2/2"),
+        ("b", "12 --engine parity --shard 2/3"),
+        ("c", "11 --engine parity --shard 2/2"),
+    ] {
+        sandbox.run(&format!("{other} --checkpoint {name}")).ok();
+        sandbox.run(&format!("merge s1 {name}")).fails(2, "not from the same run");
+    }
+}
+
+#[test]
+fn a_wrong_subtotal_with_a_valid_checksum_fails_merge_and_audit() {
+    for engine in ["backtrack", "parity"] {
+        let sandbox = sharded(&format!("12 --engine {engine} --block 1,2"), 1);
+        assert!(sandbox.run("audit s1 --sample 3").ok().starts_with("3 of "));
+        sandbox.write("bad", sandbox.read("s1"));
+        forge(&sandbox, "bad", add_to_unit(5, 1));
+        sandbox.run("merge s1 bad").fails(3, "unit 5 ");
+        sandbox.run("audit bad --sample 1000").fails(3, "bad: unit 5 ");
+    }
+}
+
+#[test]
+fn subtotals_past_64_bits_survive_the_file_merge_and_json() {
+    let sandbox = sharded("8 --block 1,1", 1);
+    forge(&sandbox, "s1", add_to_unit(0, 1 << 70));
+    let expected = ((1u128 << 70) + 88).to_string();
+    assert_eq!(sandbox.run("merge s1 --format json").json()["count"], expected);
+    assert_eq!(
+        sandbox.run("8 --block 1,1 --checkpoint s1 --format json").json()["count"],
+        expected
+    );
+}
+
+/// Stored shards rely on these. A change here needs a new partition version, with the old one kept.
+#[test]
+fn large_boards_keep_their_units_and_their_deal() {
+    for (count, units) in [
+        ("22", 6566),
+        ("25", 135_633),
+        ("28", 566_219),
+        ("28 --unique", 567_279),
+        ("20 --engine backtrack", 2482),
+        ("28 --engine backtrack", 157_192),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox
+            .run(&format!("{count} --checkpoint c --shard 1/2 --time-limit 1ms -t 1 --memory 1G"));
+        let header = String::from_utf8(sandbox.read("c")).unwrap();
+        assert!(header.contains(&format!(" units={units} ")), "{count}: {header}");
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("s2", include_bytes!("../fixtures/v1-parity-17-shard-2-of-3.ckpt"));
+    for shard in [1, 3] {
+        sandbox.run(&format!("17 --shard {shard}/3 --checkpoint s{shard}")).ok();
+    }
+    assert_eq!(sandbox.run("merge s1 s2 s3").ok(), "95815104\n");
+}
