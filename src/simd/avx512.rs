@@ -1,4 +1,5 @@
-//! The AVX-512 back end. It needs only F and BW, which every AVX-512 server has.
+//! The AVX-512 back end. It needs only F and BW, which every AVX-512 server has. Where there is also
+//! BITALG, as on Ice Lake and Zen 4, one instruction counts the bits of each byte.
 
 // Every intrinsic here is sound for one reason: `Register` is reachable only through `run`, whose
 // caller has checked the CPU. Callers of the unsafe methods vouch for their pointers.
@@ -15,21 +16,31 @@ pub(super) fn detected() -> bool {
         && is_x86_feature_detected!("avx512bw")
 }
 
+pub(super) fn has_bitalg() -> bool {
+    is_x86_feature_detected!("avx512bitalg")
+}
+
 #[target_feature(enable = "avx512f,avx512bw,avx2,bmi1,bmi2,popcnt")]
 pub(super) fn run<K: Kernel>(kernel: K) -> K::Output {
-    kernel.run::<Register>()
+    kernel.run::<Register<false>>()
+}
+
+#[target_feature(enable = "avx512bitalg,avx512f,avx512bw,avx2,bmi1,bmi2,popcnt")]
+pub(super) fn run_with_bitalg<K: Kernel>(kernel: K) -> K::Output {
+    kernel.run::<Register<true>>()
 }
 
 #[derive(Clone, Copy)]
-struct Register(__m512i);
+struct Register<const BITALG: bool>(__m512i);
 
-impl Isa for Register {
-    type Vector = Register;
-    type Block = Register;
+impl<const BITALG: bool> Isa for Register<BITALG> {
+    type Vector = Self;
+    type Block = Self;
 }
 
-impl Bits for Register {
+impl<const BITALG: bool> Bits for Register<BITALG> {
     const BYTES: usize = 64;
+    const COUNTS_IN_ONE_STEP: bool = BITALG;
 
     binary_ops! {
         and => _mm512_and_si512,
@@ -56,6 +67,9 @@ impl Bits for Register {
 
     #[inline(always)]
     fn count_ones_u8<const WEIGHT: u8>(self) -> Self {
+        if BITALG && WEIGHT == 1 {
+            return Self(unsafe { _mm512_popcnt_epi8(self.0) });
+        }
         let nibble = Self::splat(0x0f0f_0f0f);
         let (low, high) = (self.and(nibble), self.shr(4).and(nibble));
         unsafe {
@@ -76,7 +90,7 @@ impl Bits for Register {
     }
 }
 
-impl Vector for Register {
+impl<const BITALG: bool> Vector for Register<BITALG> {
     type Packing = __mmask16;
 
     binary_ops! {

@@ -67,6 +67,7 @@ impl Register {
 
 impl Bits for Register {
     const BYTES: usize = 16;
+    const COUNTS_IN_ONE_STEP: bool = true;
 
     binary_ops! {
         and => vandq_u32,

@@ -16,6 +16,7 @@ macro_rules! on_both {
 
 impl<V: Bits> Bits for Pair<V> {
     const BYTES: usize = 2 * V::BYTES;
+    const COUNTS_IN_ONE_STEP: bool = V::COUNTS_IN_ONE_STEP;
 
     on_both!(and, or, xor, without, add_u8, saturating_add_u16);
 

@@ -58,6 +58,8 @@ pub(crate) trait Isa {
 /// Operations on a string of bits, bytes or 16-bit lanes.
 pub(crate) trait Bits: Copy {
     const BYTES: usize;
+    /// Whether [`Bits::count_ones_u8`] with a weight of 1 is a single instruction.
+    const COUNTS_IN_ONE_STEP: bool = false;
 
     /// # Safety
     /// `from` must be valid for reading `BYTES` bytes. It need not be aligned.

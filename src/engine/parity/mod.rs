@@ -25,12 +25,14 @@
 //!   and shared by all threads. The odd-row quarters are *streamed* past them.
 //! - [`tree`] groups held placements that share diagonals, so most streamed ones skip most groups.
 //! - [`tally`] counts the pairs of two cells without naming any. [`sieve`] picks pairs out one by
-//!   one, which is cheaper where they are rare. [`model`] chooses between them.
+//!   one, with [`pairs`], which is cheaper where they are rare.
+//!   [`model`] chooses between them.
 //! - [`tile`] runs the two colours over a cache-sized part of the sum, and multiplies them.
 //! - [`schedule`] keeps the held lists under the memory cap, and hands out the jobs.
 
 mod lists;
 mod model;
+mod pairs;
 mod partition;
 mod plain;
 mod quarter;

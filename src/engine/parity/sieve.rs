@@ -11,23 +11,19 @@
 
 use std::ops::Range;
 
+use super::pairs::{Queues, ROUND};
 use super::quarter::{MAX_SIDE, Quarter};
 use super::table::Table;
 use super::tree::{
     self, BLOCK, Block, Divisible, FILLER, Meeting, Record, Slice, Tree, read_whole,
 };
 use crate::engine::Stop;
-use crate::simd::{BIT_OF_CODE, Backend, Bits, Isa, Kernel, Line, MAX_LANES, Vector, prefetch};
+use crate::simd::{BIT_OF_CODE, Backend, Bits, Isa, Kernel, Line, prefetch};
 
 /// The most queens in a streamed placement. No class that can hold a solution has more.
 pub(super) const MAX_ROWS: usize = 14;
 
-/// Streamed placements are tested this many at a time, and their pairs then looked up. What they
-/// find shares the L1 cache with the safe squares; 64 to 256 are close.
-const ROUND: usize = 64;
-/// The 32-bit words of a line.
-const WORDS: usize = BLOCK / 32;
-/// Below this yield, in words with partners for each test, a branch on it is well predicted.
+/// Below this yield, in pairs for each test, a branch on it is well predicted.
 const BRANCH_BELOW: f32 = 0.125;
 /// Below this yield it pays to screen first, if so many placements share the cost of the screens.
 const SCREEN_BELOW: f32 = 0.1;
@@ -45,7 +41,7 @@ pub(super) fn bytes(placements: u32) -> u64 {
 pub(super) struct Leaves {
     pub tree: Tree,
     blocks: Vec<Block>,
-    /// For each placement, by its 32-bit word of a line and then its [`Vector::bit_code`], the place of its cell among the table's
+    /// For each placement, by its 32-bit word of a line and then its bit code, the place of its cell among the table's
     /// entries for one streamed cell. There are at most `BAND` × `SPAN` = 2^14 of those.
     places: Vec<u16>,
 }
@@ -130,39 +126,26 @@ pub(super) fn encode(columns: u64) -> u128 {
     spread(columns as u32) | spread((columns >> 32) as u32) << 64
 }
 
-/// What a round found, as parallel arrays with a vector's slack.
-type Found = [u32; ROUND * WORDS + MAX_LANES];
-
 /// A thread's memory for sieving.
 pub(super) struct Scratch {
     safe: [[Line; MAX_SIDE]; MAX_ROWS],
-    /// The held placements that each tested one fits, and its cell times 512.
+    /// The held placements that each tested one fits.
     partners: [Line; ROUND],
-    cells: [u32; ROUND],
-    /// The words of `partners` that are not zero.
-    words: Found,
-    /// For each, the streamed cell times 512, plus the word's first bit in its line.
-    origins: Found,
-    /// Likewise, but for single partners.
-    pairs: Found,
+    queues: Queues,
     /// For each set of a few diagonals, the held placements that avoid them.
     screens: [[Line; 1 << SCREEN_BITS]; SCREENS],
     /// The streamed placements that passed the screens.
     passed: Vec<u32>,
-    /// The words with partners for each test, in the last few blocks.
+    /// The pairs for each test, in the last few blocks.
     recent_yield: f32,
 }
 
 impl Scratch {
     pub fn new() -> Box<Scratch> {
-        let (safe, partners) = ([[Line::ONES; _]; _], [Line::ZERO; _]);
         Box::new(Scratch {
-            safe,
-            partners,
-            cells: [0; _],
-            words: [0; _],
-            origins: [0; _],
-            pairs: [0; _],
+            safe: [[Line::ONES; _]; _],
+            partners: [Line::ZERO; _],
+            queues: Queues::new(),
             screens: [[Line::ONES; _]; _],
             passed: Vec::new(),
             recent_yield: 0.0,
@@ -220,21 +203,28 @@ impl Sieve<'_> {
                     tree::safe_squares::<I>(block, self.streamed, row, safe);
                 }
             }
-            let (branch, mut sum, mut found) =
-                (!screen && self.scratch.recent_yield < BRANCH_BELOW, 0, 0);
+            let branch = !screen && self.scratch.recent_yield < BRANCH_BELOW;
+            let mut pairs = self.scratch.queues.open(self.table.entries(), places);
             for (index, round) in chosen.chunks(ROUND).enumerate() {
                 let next_round = chosen.iter().skip((index + 1) * ROUND).take(ROUND);
                 next_round
                     .for_each(|&later| prefetch(records.as_ptr().wrapping_add(later as usize)));
-                let tested = if branch {
-                    self.test::<I, ROWS, true>(round)
+                let (safe, partners) = (&self.scratch.safe, &mut self.scratch.partners);
+                let mut paired = if branch {
+                    test::<I, ROWS, true>(records, round, safe, partners)
                 } else {
-                    self.test::<I, ROWS, false>(round)
+                    test::<I, ROWS, false>(records, round, safe, partners)
                 };
-                let words = self.gather::<I::Vector>(tested);
-                sum += self.look_up::<I::Vector>(words, places);
-                found += words;
+                // A loop of its own, because its chain of latencies would stall the tests.
+                while paired != 0 {
+                    let index = paired.trailing_zeros() as usize;
+                    let cell = usize::from(records[round[index] as usize].cell());
+                    pairs.add::<I::Vector>(&partners[index], cell * self.cell_entries);
+                    paired &= paired - 1;
+                }
+                pairs.end_round::<I::Vector>();
             }
+            let (sum, found) = pairs.finish::<I::Vector>();
             self.scratch.recent_yield +=
                 (found as f32 / numbers.len() as f32 - self.scratch.recent_yield) / 2.0;
             total += u128::from(sum);
@@ -261,97 +251,51 @@ impl Sieve<'_> {
         passed.resize(passed.len().max(numbers.len()), 0);
         let mut count = 0;
         for (&number, &diagonals) in numbers.iter().zip(central) {
-            let mut fits = Line::ONES.get::<I>();
-            for (index, screen) in screens.iter().enumerate() {
-                fits = fits.and(
-                    screen[(diagonals as usize >> (index * SCREEN_BITS)) % screen.len()].get::<I>(),
-                );
+            let line = |screen: usize| {
+                &screens[screen]
+                    [(diagonals as usize >> (screen * SCREEN_BITS)) % (1 << SCREEN_BITS)]
+            };
+            let mut fits = line(0).get::<I>();
+            for screen in 1..SCREENS {
+                fits = fits.and(line(screen).get::<I>());
             }
             passed[count] = number;
             count += usize::from(fits.any());
         }
         &passed[..count]
     }
+}
 
-    /// Tests streamed placements against the block, and gives the number of results. With `BRANCH`,
-    /// those with no partners are left out.
-    #[inline(always)]
-    fn test<I: Isa, const ROWS: usize, const BRANCH: bool>(&mut self, round: &[u32]) -> usize {
-        let Scratch { safe, partners, cells, .. } = &mut *self.scratch;
-        let (records, mut count) = (self.meeting.records, 0);
-        for &number in round {
-            let record = &records[number as usize];
-            let mut fits = Line::ONES.get::<I>();
-            let offsets = read_whole(&record.0);
-            for (index, row) in safe[..ROWS].iter().enumerate() {
-                let offset = (offsets >> (8 * index)) as u8;
-                // SAFETY: `encode` gives the offset of one of the row's 16 lines.
-                fits = fits
-                    .and(unsafe { I::Block::load(row.as_ptr().cast::<u64>().add(offset.into())) });
+/// Tests a round of streamed placements against a block, and gives a bit for each that has partners.
+/// With `BRANCH`, only those are written to `partners`.
+#[inline(always)]
+fn test<I: Isa, const ROWS: usize, const BRANCH: bool>(
+    records: &[Record],
+    round: &[u32],
+    safe: &[[Line; MAX_SIDE]; MAX_ROWS],
+    partners: &mut [Line; ROUND],
+) -> u64 {
+    let mut paired = 0;
+    for (&number, partners) in round.iter().zip(partners) {
+        let halves: &[u64; 2] = bytemuck::cast_ref(&records[number as usize].0);
+        let offsets = [read_whole(&halves[0]), if ROWS > 8 { read_whole(&halves[1]) } else { 0 }];
+        let line = |row: usize| {
+            let offset = (offsets[row / 8] >> (8 * (row % 8))) as u8;
+            safe[row].as_ptr().cast::<u64>().wrapping_add(offset.into())
+        };
+        // SAFETY: `encode` gives the offset of one of each row's 16 lines.
+        let fits = unsafe {
+            let mut fits = I::Block::load(line(0));
+            for row in 1..ROWS {
+                fits = fits.and(I::Block::load(line(row)));
             }
-            let any = fits.any();
-            if !BRANCH || any {
-                partners[count % ROUND].set::<I>(fits);
-                cells[count % ROUND] = u32::from(Record(offsets).cell()) * BLOCK as u32;
-                count += usize::from(any);
-            }
+            fits
+        };
+        let any = fits.any();
+        if !BRANCH || any {
+            partners.set::<I>(fits);
         }
-        count
+        paired = 2 * paired + u64::from(any);
     }
-
-    /// Packs the words that have partners, and gives their number. This is a loop of its own
-    /// because its chain of latencies would stall the tests.
-    #[inline(always)]
-    fn gather<V: Vector>(&mut self, tested: usize) -> usize {
-        let Scratch { partners, cells, words, origins, .. } = &mut *self.scratch;
-        let mut count = 0;
-        for (line, &cell) in partners[..tested].iter().zip(&*cells) {
-            for part in (0..WORDS).step_by(V::LANES) {
-                // SAFETY: `part` is in the line. The arrays hold a whole round and one more vector.
-                unsafe {
-                    let found = V::load(line.0.as_ptr().cast::<u32>().add(part));
-                    let chosen = found.nonzero_u32();
-                    let (packing, origin) =
-                        (V::packing(chosen), V::splat(cell).or(V::splat(32 * part as u32)));
-                    found.store_packed(packing, words.as_mut_ptr().add(count));
-                    origin
-                        .or(V::chosen_lanes(packing).shl(5))
-                        .store(origins.as_mut_ptr().add(count));
-                    count += chosen.count_ones() as usize;
-                }
-            }
-        }
-        count
-    }
-
-    /// Takes the lowest partner from every word, again and again until none is left.
-    #[inline(always)]
-    fn look_up<V: Vector>(&mut self, mut count: usize, places: &[u16; BLOCK]) -> u64 {
-        let Scratch { words, origins, pairs, .. } = &mut *self.scratch;
-        let (table, cell_entries, mut sum) = (self.table.entries(), self.cell_entries, 0);
-        while count > 0 {
-            words[count..count + MAX_LANES].fill(0);
-            let (mut next, mut kept) = (0, 0);
-            while next < count {
-                // SAFETY: a vector after `count` was checked above, and `kept` is at most `next`.
-                unsafe {
-                    let (word, origin) =
-                        (V::load(words.as_ptr().add(next)), V::load(origins.as_ptr().add(next)));
-                    let lowest = word.lowest_bit();
-                    origin.or(lowest.bit_code()).store(pairs.as_mut_ptr().add(next));
-                    let chosen = word.xor(lowest).nonzero_u32();
-                    word.xor(lowest).store_packed(V::packing(chosen), words.as_mut_ptr().add(kept));
-                    origin.store_packed(V::packing(chosen), origins.as_mut_ptr().add(kept));
-                    kept += chosen.count_ones() as usize;
-                }
-                next += V::LANES;
-            }
-            for &pair in &pairs[..count] {
-                let (cell, bit) = (pair as usize / BLOCK, pair as usize % BLOCK);
-                sum += u64::from(table[cell * cell_entries + usize::from(places[bit])]);
-            }
-            count = kept;
-        }
-        sum
-    }
+    paired.reverse_bits() >> (u64::BITS as usize - round.len())
 }

@@ -6,7 +6,7 @@
 //!
 //! - The ANDs of each two rows are tabled, which halves the loads.
 //! - Seven placements of one streamed cell go through carry-save adders, and only the three
-//!   resulting bit planes are counted.
+//!   resulting bit planes are counted. A CPU that counts bits in one step does without.
 //! - A cell's placements are dealt to lanes along the [`Tree`], so a block's lanes share diagonals.
 //!
 //! # Lane widths
@@ -341,6 +341,13 @@ fn add_bits<B: Bits>(a: B, b: B, c: B) -> (B, B) {
 #[inline(always)]
 fn count_chunk<B: Bits, const PAIRS: usize>(pairs: &[Line], chunk: &[Offsets; CHUNK]) -> B {
     let ones = partners::<B, PAIRS>(pairs, &chunk[0]);
+    if B::COUNTS_IN_ONE_STEP {
+        let mut counts = ones.count_ones_u8::<1>();
+        for offsets in &chunk[1..] {
+            counts = counts.add_u8(partners::<B, PAIRS>(pairs, offsets).count_ones_u8::<1>());
+        }
+        return counts;
+    }
     let (ones, a) = add_bits(
         ones,
         partners::<B, PAIRS>(pairs, &chunk[1]),
