@@ -192,7 +192,7 @@ fn square(rows: &[(usize, Vec<Cell>)]) -> Result<Puzzle> {
         ));
     }
     if rows.len() != size {
-        let cause = format!("the board has {} rows of {size} cells; it must be square", rows.len());
+        let cause = format!("the board is {size} wide and {} high; it must be square", rows.len());
         return Err(Error::syntax(rows[size.min(rows.len() - 1)].0, cause));
     }
     for (row, (_, cells)) in (1..).zip(rows) {

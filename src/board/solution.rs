@@ -14,12 +14,11 @@ pub struct Solution {
 impl Solution {
     pub(crate) const EMPTY: Solution = Solution { rows: [0; MAX_SIZE], size: 0 };
 
-    /// Adds columns whose queens are in these rows, counted from 0.
+    /// Adds columns whose queens are in these rows, counted from 1.
     #[inline]
-    pub(crate) fn extend(&mut self, rows: impl ExactSizeIterator<Item = usize>) {
-        let start = usize::from(self.size);
+    pub(crate) fn extend(&mut self, rows: &[u8]) {
+        self.rows[usize::from(self.size)..][..rows.len()].copy_from_slice(rows);
         self.size += rows.len() as u8;
-        self.rows[start..].iter_mut().zip(rows).for_each(|(slot, row)| *slot = row as u8 + 1);
     }
 
     /// The rows, counted from 1.

@@ -4,26 +4,36 @@ use std::io::{self, Write};
 
 use anstyle::{Ansi256Color, AnsiColor, Style};
 
-/// Writes the rows on one line, between brackets and with commas if `json`.
-pub fn rows(out: &mut impl Write, rows: &[u8], json: bool) -> io::Result<()> {
-    // Listing is bound by this, so digits are placed by hand: each number is written as if it had
-    // two, and the next starts on top of a one-digit number's spare byte.
-    let (mut line, mut end) = ([b'['; 4 * queens::MAX_SIZE], usize::from(json));
-    let separator = if json { b',' } else { b' ' };
-    for &row in rows {
-        let (tens, ones) = (b'0' + row / 10, b'0' + row % 10);
-        let text = std::hint::select_unpredictable(
-            row < 10,
-            [ones, separator, 0, 0],
-            [tens, ones, separator, 0],
-        );
-        line[end..end + 4].copy_from_slice(&text);
-        end += 2 + usize::from(row >= 10);
+/// Writes solutions one to a line. Listing is bound by this, so each number's text is made ahead.
+pub struct Lines {
+    json: bool,
+    /// Each row's digits and separator, padded, with their length in the last byte.
+    texts: [[u8; 4]; 256],
+}
+
+impl Lines {
+    /// With `json`, the rows go between brackets and have commas.
+    pub fn new(json: bool) -> Lines {
+        let mut texts = [[0; 4]; 256];
+        for (row, slot) in texts.iter_mut().enumerate().take(queens::MAX_SIZE + 1) {
+            let text = format!("{row}{}", if json { ',' } else { ' ' });
+            slot[..text.len()].copy_from_slice(text.as_bytes());
+            slot[3] = text.len() as u8;
+        }
+        Lines { json, texts }
     }
-    end -= usize::from(!rows.is_empty());
-    let ending: &[u8] = if json { b"]\n" } else { b"\n" };
-    line[end..end + ending.len()].copy_from_slice(ending);
-    out.write_all(&line[..end + ending.len()])
+
+    pub fn write(&self, out: &mut impl Write, rows: &[u8]) -> io::Result<()> {
+        let (mut line, mut end) = ([b'['; 4 * queens::MAX_SIZE], usize::from(self.json));
+        for &row in rows {
+            let text = &self.texts[usize::from(row)];
+            line[end..end + 4].copy_from_slice(text);
+            end += usize::from(text[3]);
+        }
+        end -= usize::from(!rows.is_empty());
+        line[end..end + 2].copy_from_slice(if self.json { b"]\n" } else { b"\n " });
+        out.write_all(&line[..end + 1 + usize::from(self.json)])
+    }
 }
 
 /// Writes a line for each row. `cell` is told the square's colour, and whether it holds a queen.

@@ -42,12 +42,13 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let counter = args.threads.counter().subset(args.board.subset(args.unique)?);
     let mut solutions = counter.solutions(&args.board.puzzle(terminal)?)?;
     io::end_with_the_reader();
+    let lines = draw::Lines::new(args.format == Format::Jsonl);
     let mut flushed: Option<Instant> = None;
     io::write(|out| {
         for number in 0..args.limit.unwrap_or(usize::MAX) {
             let Some(solution) = solutions.next() else { break };
             if let Format::Rows | Format::Jsonl = args.format {
-                draw::rows(out, solution.rows(), args.format == Format::Jsonl)?;
+                lines.write(out, solution.rows())?;
             } else {
                 let rows: Vec<usize> = solution.rows().iter().map(|&row| row.into()).collect();
                 let draw = if args.format == Format::Board { draw::board } else { draw::matrix };

@@ -20,8 +20,9 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
-use failure::Outcome;
+use failure::{Failure, Outcome};
 use terminal::Terminal;
 
 const EXAMPLES: &str = "\
@@ -96,13 +97,32 @@ pub fn run() -> ExitCode {
             let terminal = Terminal::new(quiet, color);
             (dispatch(command, &terminal), terminal)
         }
-        Err(error) if error.use_stderr() => {
-            _ = error.print();
-            return ExitCode::from(failure::BAD_INPUT);
-        }
-        Err(help) => (help.print().map_err(Into::into), Terminal::new(false, ColorChoice::Auto)),
+        Err(error) => (not_a_command(error), Terminal::new(false, ColorChoice::Auto)),
     };
     outcome.map_or_else(|failure| failure.report(&terminal), |()| ExitCode::SUCCESS)
+}
+
+/// Prints the help that was asked for, or cuts clap's message down to its cause and its tip.
+fn not_a_command(error: clap::Error) -> Outcome {
+    match error.kind() {
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => Ok(error.print()?),
+        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            _ = error.print();
+            Err(Failure::input("give a board size or a command"))
+        }
+        kind => {
+            let text = error.render().to_string();
+            let paragraphs = text.trim_start_matches("error: ").split("\n\n");
+            let mut lines: Vec<String> = paragraphs
+                .take_while(|text| !text.starts_with("Usage:") && !text.starts_with("For more"))
+                .map(|text| text.lines().map(str::trim).collect::<Vec<_>>().join(" "))
+                .collect();
+            if kind == ErrorKind::InvalidSubcommand && lines.len() == 1 {
+                lines.push("Give a board size, or a command from `queens --help`.".into());
+            }
+            Err(Failure::input(lines.join("\n")))
+        }
+    }
 }
 
 /// Makes `count` the command when none is named.

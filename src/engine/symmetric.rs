@@ -115,9 +115,9 @@ impl Symmetric {
 
 impl Work for Symmetric {
     fn strata(&self) -> Vec<Stratum> {
-        // Measured: a half turn takes 30 ms at N = 20 and three times more with each step of N.
+        // Measured: a half turn takes 50 ms at N = 20 and three times more with each step of N.
         let seconds = match self.turn {
-            Turn::Half => 0.03 * 3f64.powi(self.size as i32 - 20),
+            Turn::Half => 0.05 * 3f64.powi(self.size as i32 - 20),
             Turn::Quarter => 1e-4 * 1.7f64.powi(self.size as i32 - 20),
         };
         vec![Stratum::uniform(self.units.len(), seconds)]

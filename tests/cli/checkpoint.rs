@@ -144,6 +144,22 @@ fn damage_is_reported_with_its_place_and_salvage_keeps_a_copy() {
 }
 
 #[test]
+fn changed_line_ends_lose_no_record() {
+    let sandbox = Sandbox::new();
+    sandbox.run("10 --checkpoint c").ok();
+    let text = String::from_utf8(sandbox.read("c")).unwrap();
+    sandbox.write("c", &text.replace('\n', "\r\n")[..400]);
+    let resumed = sandbox.run("10 --checkpoint c");
+    assert!(resumed.err.contains("Resuming") && resumed.out == "724\n", "{resumed:?}");
+    assert_eq!(sandbox.run("merge c").ok(), "724\n");
+
+    let one_line = text.replace('\n', "\r");
+    sandbox.write("c", &one_line);
+    sandbox.run("10 --checkpoint c").fails(1, "damaged at line 1");
+    assert_eq!(sandbox.read("c"), one_line.as_bytes());
+}
+
+#[test]
 fn unwritten_blocks_are_a_torn_tail_only_in_the_last_batch() {
     let sandbox = Sandbox::new();
     sandbox.run("10 --checkpoint c").ok();

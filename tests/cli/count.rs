@@ -48,7 +48,9 @@ fn bad_arguments_are_exit_2_with_the_cause() {
         ("8 --checkpoint c --shard 1/1000001", "limit"),
         ("estimate 20 --seconds 0", "above zero"),
     ] {
-        run(arguments).fails(2, cause);
+        let refusal = run(arguments);
+        assert!(refusal.err.lines().count() <= 2, "{refusal:?}");
+        refusal.fails(2, cause);
     }
 }
 

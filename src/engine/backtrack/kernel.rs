@@ -34,7 +34,7 @@ type Array = [u32; 2 * BATCH + MAX_LANES];
 
 /// The queens placed below the prefix, six to a word, each as the [`Vector::bit_code`] of its row.
 type Path = [u32; 3];
-/// The most columns that [`for_each`] can fill. The last is not part of the path.
+/// The most columns that [`list`] can fill. The last is not part of the path.
 pub(super) const MAX_LISTED_COLUMNS: usize = 19;
 
 /// The bytes that a thread keeps for its stacks, at most.
@@ -56,35 +56,55 @@ pub(super) fn count(backend: Backend, grid: &Grid, prefix: Prefix, stop: &Stop) 
     (total, placed + total)
 }
 
-/// Calls `found` for each completion of `prefix`, in no useful order, with its new rows as one
-/// number: five bits a row, with the first row highest.
-pub(super) fn for_each(
+/// The rows that complete a prefix, five bits each with the first highest, so that they sort as
+/// numbers. It always has [`MAX_LISTED_COLUMNS`] places: fixed shifts are much the cheaper.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Ending(u128);
+
+impl Ending {
+    const fn shift(place: usize) -> usize {
+        5 * (MAX_LISTED_COLUMNS - 1 - place)
+    }
+
+    /// The places of a path that were never reached have code 0, which is row 0.
+    #[inline]
+    fn new(path: Path, last_place: usize, last_row: u32) -> Ending {
+        let mut rows = u128::from(last_row) << Ending::shift(last_place);
+        for (index, codes) in path.into_iter().enumerate() {
+            let row = |place: u32| u32::from(BIT_OF_CODE[(codes >> (5 * place) & 31) as usize]);
+            let six = (0..6).fold(0, |six, place| six << 5 | row(place));
+            rows |= u128::from(six) << Ending::shift(6 * index + 5);
+        }
+        Ending(rows)
+    }
+
+    /// The rows from 1, and then padding.
+    #[inline]
+    pub fn rows(self) -> [u8; MAX_LISTED_COLUMNS] {
+        std::array::from_fn(|place| ((self.0 >> Ending::shift(place)) as u8 & 31) + 1)
+    }
+}
+
+/// Adds each completion of `prefix` to `endings`, in no useful order.
+pub(super) fn list(
     backend: Backend,
     grid: &Grid,
     prefix: Prefix,
     stop: &Stop,
-    mut found: impl FnMut(u128),
+    endings: &mut Vec<Ending>,
 ) {
+    const ARRAYS: usize = MASKS + size_of::<Path>() / size_of::<u32>();
     let columns = grid.size - prefix.depth();
     assert!(columns <= MAX_LISTED_COLUMNS);
     if columns == 0 {
-        return found(0);
+        return endings.push(Ending(0));
     }
-    search::<{ MASKS + size_of::<Path>() / 4 }>(
-        backend,
-        grid,
-        prefix,
-        stop,
-        &mut |stack, solved| {
-            for (node, last) in stack[UNTRIED][..solved].iter().enumerate() {
-                let rows = (0..columns - 1).fold(0, |rows, level| {
-                    let code = stack[MASKS + level / 6][node] >> (5 * (level % 6)) & 31;
-                    rows << 5 | u128::from(BIT_OF_CODE[code as usize])
-                });
-                found(rows << 5 | u128::from(last.trailing_zeros()));
-            }
-        },
-    );
+    search::<ARRAYS>(backend, grid, prefix, stop, &mut |stack, solved| {
+        endings.extend(stack[UNTRIED][..solved].iter().enumerate().map(|(node, last)| {
+            let path = std::array::from_fn(|word| stack[MASKS + word][node]);
+            Ending::new(path, columns - 1, last.trailing_zeros())
+        }));
+    });
 }
 
 /// Takes the stack of the last column and its length. Each node there is one solution.

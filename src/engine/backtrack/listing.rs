@@ -66,7 +66,7 @@ impl Iterator for Listing {
             for row in bits(prefix.choices(grid)) {
                 let (child, mut rows) = (prefix.child(grid, row), rows);
                 if child.is_alive(grid, grid.size) {
-                    rows.extend([row].into_iter());
+                    rows.extend(&[row as u8 + 1]);
                     self.stack.push((child, rows));
                 }
             }
@@ -81,16 +81,12 @@ impl ListJob {
     pub fn run(&self, backend: Backend, stop: &Stop) -> Vec<Solution> {
         let (mut solutions, mut endings) = (Vec::new(), Vec::new());
         for &(prefix, rows) in &self.prefixes {
-            kernel::for_each(backend, &self.grid, prefix, stop, |ending| endings.push(ending));
+            kernel::list(backend, &self.grid, prefix, stop, &mut endings);
             endings.sort_unstable();
             let start = solutions.len();
             solutions.resize(start + endings.len(), rows);
             for (solution, ending) in solutions[start..].iter_mut().zip(endings.drain(..)) {
-                solution.extend(
-                    (0..self.grid.size - prefix.depth())
-                        .rev()
-                        .map(|place| (ending >> (5 * place)) as usize & 31),
-                );
+                solution.extend(&ending.rows()[..self.grid.size - prefix.depth()]);
             }
         }
         solutions.retain(|solution| solution.is_in(self.subset));

@@ -23,6 +23,7 @@ pub(super) struct Reader {
     /// The lines and the bytes read so far.
     lines: usize,
     position: u64,
+    line_start: u64,
     /// The bytes before the torn tail.
     sound_length: u64,
     skipped_damage: bool,
@@ -42,6 +43,7 @@ impl Reader {
             line: Vec::new(),
             lines: 0,
             position: 0,
+            line_start: 0,
             sound_length: 0,
             skipped_damage: false,
         }
@@ -59,8 +61,12 @@ impl Reader {
     fn next_piece(&mut self) -> Result<bool> {
         self.lines += usize::from(self.line.is_empty() || self.line.ends_with(b"\n"));
         self.line.clear();
+        self.line_start = self.position;
         let piece = self.input.by_ref().take(LONGEST_LINE as u64).read_until(b'\n', &mut self.line);
         self.position += piece.map_err(|error| Error::Io(self.path.clone(), error))? as u64;
+        if self.line.ends_with(b"\r\n") {
+            self.line.remove(self.line.len() - 2);
+        }
         Ok(!self.line.is_empty())
     }
 
@@ -69,8 +75,7 @@ impl Reader {
     }
 
     fn damage(&self) -> Error {
-        let place =
-            format!("line {} (byte {})", self.lines, self.position - self.line.len() as u64);
+        let place = format!("line {} (byte {})", self.lines, self.line_start);
         let cause = format!(
             "damaged at {place}; the file is unchanged, and `count --salvage` goes on from its sound records"
         );
@@ -91,6 +96,7 @@ impl Reader {
             )),
             Err(_)
                 if self.is_cut_short()
+                    && !self.line.trim_ascii_end().iter().any(u8::is_ascii_control)
                     && MAGIC.bytes().zip(&self.line).all(|(magic, &byte)| magic == byte) =>
             {
                 Ok(None)
