@@ -1,5 +1,6 @@
 //! Adds up the files of one count, and recounts some of their units.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -45,11 +46,14 @@ struct Collected {
     header: Header,
     plan: Plan,
     records: Vec<Record>,
+    /// Every unit, in order and in ranges, and its shard.
+    owners: Vec<(Range<usize>, usize)>,
 }
 
 /// `counter` sets up the plan, for anyone who goes on to run it.
 fn collect(paths: &[PathBuf], counter: &Counter) -> Result<Collected> {
     let (mut first, mut records): (Option<(Header, Plan, &Path)>, _) = (None, Vec::new());
+    let mut owners = Vec::new();
     for (file, path) in paths.iter().enumerate() {
         let mut reader = Reader::open(path)?;
         // A shard that was killed as it started has nothing to add.
@@ -75,7 +79,14 @@ fn collect(paths: &[PathBuf], counter: &Counter) -> Result<Collected> {
             );
             return Err(Error::WrongCheckpoint(path.clone(), cause));
         }
-        reader.entries(&header, &header.shard.units(&plan.strata, plan.units), false, |entry| {
+        if owners.is_empty() {
+            deal(&plan.strata, header.shard.of, |units, shard| owners.push((units, shard)));
+        }
+        let is_own = |unit: usize| {
+            let owner = owners.get(owners.partition_point(|(units, _)| units.end <= unit));
+            owner.is_some_and(|&(_, shard)| shard == header.shard.index)
+        };
+        reader.entries(&header, is_own, false, |entry| {
             if let Entry::Unit(unit, subtotal) = entry {
                 records.push(Record { unit, subtotal, file });
             }
@@ -97,20 +108,18 @@ fn collect(paths: &[PathBuf], counter: &Counter) -> Result<Collected> {
         return Err(Error::Inconsistent(format!("unit {unit} is {a} but {b}; audit both files")));
     }
     records.dedup_by_key(|record| record.unit);
-    Ok(Collected { header, plan, records })
+    Ok(Collected { header, plan, records, owners })
 }
 
 /// Adds up files in any order. Copies of a shard count once, and must agree.
 pub fn merge(paths: &[PathBuf]) -> Result<Merged> {
-    let Collected { header, plan, records } = collect(paths, &Counter::new())?;
+    let Collected { header, plan, records, owners } = collect(paths, &Counter::new())?;
     let mut done = FixedBitSet::with_capacity(plan.units);
     done.extend(records.iter().map(|record| record.unit));
     let mut missing = FixedBitSet::with_capacity(header.shard.of + 1);
-    deal(&plan.strata, header.shard.of, |units, shard| {
-        if !done.contains_all_in_range(units) {
-            missing.insert(shard);
-        }
-    });
+    let unfinished =
+        owners.into_iter().filter(|(units, _)| !done.contains_all_in_range(units.clone()));
+    missing.extend(unfinished.map(|(_, shard)| shard));
     let total = missing
         .is_clear()
         .then(|| plan.total(records.iter().map(|record| record.subtotal).sum()))

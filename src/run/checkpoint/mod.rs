@@ -86,13 +86,18 @@ pub fn count_recorded(
     let mut journal = match existing.zip(reader) {
         None => Journal::create(path)?,
         Some((mut journal, mut reader)) => {
-            reader.entries(&header, &own, *salvage, |entry| {
-                match entry {
-                    Entry::Unit(unit, subtotal) => (_, sum) = (done.put(unit), sum + subtotal),
-                    Entry::Time(elapsed) => earlier = elapsed,
-                }
-                kept.extend(salvage.then_some(entry));
-            })?;
+            reader.entries(
+                &header,
+                |unit| own.contains(unit),
+                *salvage,
+                |entry| {
+                    match entry {
+                        Entry::Unit(unit, subtotal) => (_, sum) = (done.put(unit), sum + subtotal),
+                        Entry::Time(elapsed) => earlier = elapsed,
+                    }
+                    kept.extend(salvage.then_some(entry));
+                },
+            )?;
             if reader.skipped_damage() {
                 tell(Event::Salvaged(journal.replace(&header, &kept)?));
             } else {

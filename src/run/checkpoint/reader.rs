@@ -111,16 +111,20 @@ impl Reader {
         }
     }
 
-    /// Gives each sound entry to `take`. A unit must be one of `own`, and come only once. Damage is
+    /// Gives each sound entry to `take`. A unit must be the shard's own, and come only once. Damage is
     /// an error or, with `salvage`, skipped.
     pub fn entries(
         &mut self,
         header: &Header,
-        own: &FixedBitSet,
+        is_own: impl Fn(usize) -> bool,
         salvage: bool,
         mut take: impl FnMut(Entry),
     ) -> Result<()> {
-        let (seal, mut seen) = (header.seal(), FixedBitSet::with_capacity(own.len()));
+        let (seal, mut seen) = (header.seal(), FixedBitSet::with_capacity(header.units));
+        let mut is_in_place = |entry| match entry {
+            Entry::Unit(unit, _) => is_own(unit) && !seen.put(unit),
+            Entry::Time(_) => true,
+        };
         // A run of NULs that may be part of a torn batch, and whether that batch has since closed.
         let mut hole: Option<(Error, bool)> = None;
         while self.next_piece()? {
@@ -131,8 +135,7 @@ impl Reader {
                 entry if hole.is_some() => {
                     hole = hole.map(|(damage, _)| (damage, matches!(entry, Some(Entry::Time(_)))))
                 }
-                Some(entry) if !matches!(entry, Entry::Unit(unit, _) if !own.contains(unit) || seen.put(unit)) =>
-                {
+                Some(entry) if is_in_place(entry) => {
                     self.sound_length = self.position;
                     take(entry);
                 }
