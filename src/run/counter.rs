@@ -51,7 +51,7 @@ pub struct Count {
     pub engine: Engine,
     /// The back end that it used: never [`Simd::Auto`].
     pub simd: Simd,
-    /// The number of worker threads.
+    /// The number of worker threads that it was given.
     pub threads: usize,
     /// The wall time.
     pub elapsed: Duration,
@@ -83,6 +83,7 @@ impl Counter {
 
     /// The worker threads, from 1 to [`MAX_THREADS`]. The default is the CPUs that affinity and
     /// cgroups allow, lowered by `SLURM_CPUS_PER_TASK`, `RAYON_NUM_THREADS` or `OMP_NUM_THREADS`.
+    /// A search that is too short to use them all starts only some.
     pub fn threads(self, threads: usize) -> Counter {
         Counter { threads: Some(threads), ..self }
     }

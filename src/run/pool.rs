@@ -40,6 +40,15 @@ pub(super) fn start(threads: usize, cpus: &[usize]) -> Result<ThreadPool> {
         .map_err(|error| Error::ThreadStart(threads, error.to_string()))
 }
 
+/// How many of `threads` are worth starting for this many modelled core-seconds. Each idle rayon
+/// worker searches all the others for work, so a pool's own cost grows as the square of its size.
+fn useful_threads(threads: usize, seconds: f64) -> usize {
+    /// A pool of this size costs next to nothing, and makes up for a model that guesses low.
+    const ALWAYS: usize = 64;
+    const SECONDS_EACH: f64 = 1e-3;
+    threads.min(ALWAYS.max((seconds / SECONDS_EACH) as usize))
+}
+
 /// A plan with the threads and memory to run it. Making one checks all that can be checked ahead.
 pub(super) struct Runner<'a> {
     counter: &'a Counter,
@@ -96,17 +105,21 @@ impl<'a> Runner<'a> {
         if wanted.is_clear() {
             return Ok(());
         }
+        let seconds = self.plan.seconds_of(|units| wanted.count_ones(units));
+        // A traced run is there to measure the threads that were asked for.
+        let workers =
+            if self.trace.is_some() { self.threads } else { useful_threads(self.threads, seconds) };
         let ledger = Ledger {
             runner: self,
             wanted,
-            scale: WHOLE / self.plan.seconds_of(|units| wanted.count_ones(units)),
+            scale: WHOLE / seconds,
             stop: Stop::default(),
             done: AtomicU64::new(0),
             finished: Mutex::default(),
         };
         let mut left = wanted.count_ones(..);
         let (sender, ended) = mpsc::channel();
-        start(self.threads, &self.counter.cpus)?.in_place_scope(|scope| {
+        start(workers, &self.counter.cpus)?.in_place_scope(|scope| {
             // Whatever ends the watch, even a panic in the caller's code, must end the work too.
             let _stop = StopOnDrop(&ledger.stop);
             let ledger = &ledger;
@@ -215,5 +228,17 @@ impl Crew for PartCrew<'_> {
 
     fn record(&self, unit: usize, subtotal: u128) {
         self.ledger.finished.lock().unwrap().push((self.first + unit, subtotal));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_short_count_starts_fewer_threads_than_asked() {
+        let started = [0.0, 0.5, 10.0].map(|seconds| useful_threads(4096, seconds));
+        assert_eq!(started, [64, 500, 4096]);
+        assert_eq!([1, 3, 64].map(|threads| useful_threads(threads, 0.0)), [1, 3, 64]);
     }
 }

@@ -38,7 +38,7 @@ impl Solutions {
             jobs: Listing::new(&Grid::new(puzzle), counter.subset),
             backend: Backend::new(counter.simd)?,
             stop: StopOnDrop(Arc::default()),
-            pool: pool::start(counter.thread_count()?, &[])?,
+            pool: pool::start(counter.thread_count()?.min(MOST_AHEAD), &[])?,
             started: VecDeque::new(),
             ready: Vec::new().into_iter(),
         })

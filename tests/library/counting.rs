@@ -78,6 +78,10 @@ fn more_threads_than_jobs_is_fine() {
             published(Subset::All, size)
         );
     }
+    for engine in ENGINES {
+        let counter = Counter::new().engine(engine).threads(queens::MAX_THREADS);
+        assert_eq!(total(counter, &board(10)), 724);
+    }
 }
 
 #[test]
