@@ -1,14 +1,12 @@
 //! The library's front door.
 
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use fixedbitset::FixedBitSet;
 
 use super::plan::Plan;
-use super::pool::Runner;
+use super::pool::{Runner, Tracing};
 use super::progress::Pace;
-use super::trace::Trace;
 use crate::engine::parity::Tuning;
 use crate::{
     CancelToken, Engine, Error, MAX_THREADS, Progress, Puzzle, Result, Simd, Solutions, Subset,
@@ -148,13 +146,12 @@ impl Counter {
     pub(super) fn count_plainly(
         &self,
         puzzle: &Puzzle,
-        trace: Option<(&Mutex<Trace>, usize)>,
+        trace: Option<Tracing>,
         report: &mut dyn FnMut(Progress),
     ) -> Result<Count> {
         let start = Instant::now();
         let plan = Plan::new(self, puzzle, false)?;
-        let mut runner = Runner::new(self, &plan)?;
-        runner.trace = trace;
+        let runner = Runner::traced(self, &plan, trace)?;
         let mut all = FixedBitSet::with_capacity(plan.units);
         all.insert_range(..);
         let pace = Pace {

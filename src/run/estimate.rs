@@ -133,7 +133,7 @@ pub fn estimate(counter: &Counter, puzzle: &Puzzle, budget: Duration) -> Result<
         samples,
         engine: plan.engine,
         simd: plan.backend.simd(),
-        threads: runner.threads,
+        threads: runner.asked_threads,
     })
 }
 

@@ -23,6 +23,9 @@ const WHOLE: f64 = (1u64 << 60) as f64;
 /// A unit's number and its subtotal.
 pub(super) type Finished = (usize, u128);
 
+/// Where to note each job's time, and the thread count to shape the jobs for.
+pub(super) type Tracing<'a> = (&'a Mutex<Trace>, usize);
+
 /// Starts the worker threads. With `cpus`, they are pinned to those in turn.
 pub(super) fn start(threads: usize, cpus: &[usize]) -> Result<ThreadPool> {
     let cpus = cpus.to_vec();
@@ -53,18 +56,32 @@ fn useful_threads(threads: usize, seconds: f64) -> usize {
 pub(super) struct Runner<'a> {
     counter: &'a Counter,
     plan: &'a Plan,
+    /// The threads that were asked for, and those that are started.
+    pub asked_threads: usize,
     pub threads: usize,
     /// The cap on the process, and the least that the plan needs.
     pub memory: u64,
     least: u64,
     examined: AtomicU64,
-    /// Where to note each job's time, and the thread count to shape the jobs for.
-    pub trace: Option<(&'a Mutex<Trace>, usize)>,
+    trace: Option<Tracing<'a>>,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(counter: &'a Counter, plan: &'a Plan) -> Result<Runner<'a>> {
-        let threads = counter.thread_count()?;
+        Runner::traced(counter, plan, None)
+    }
+
+    /// A run with a trace is there to measure its threads, so it starts them all.
+    pub fn traced(
+        counter: &'a Counter,
+        plan: &'a Plan,
+        trace: Option<Tracing<'a>>,
+    ) -> Result<Runner<'a>> {
+        let asked_threads = counter.thread_count()?;
+        let threads = match trace {
+            Some(_) => asked_threads,
+            None => useful_threads(asked_threads, plan.seconds_of(|units| units.len())),
+        };
         let least = plan.memory(threads).least;
         let memory = counter.memory.unwrap_or_else(|| match platform::available_memory() {
             Some(available) => (available / 4 * 3).max(least.min(available)),
@@ -76,17 +93,25 @@ impl<'a> Runner<'a> {
         Ok(Runner {
             counter,
             plan,
+            asked_threads,
             threads,
             memory,
             least,
             examined: AtomicU64::new(0),
-            trace: None,
+            trace,
         })
     }
 
     pub fn result(&self, total: u128, elapsed: Duration) -> Count {
         let (simd, examined) = (self.plan.backend.simd(), self.examined.load(Ordering::Relaxed));
-        Count { total, engine: self.plan.engine, simd, threads: self.threads, elapsed, examined }
+        Count {
+            total,
+            engine: self.plan.engine,
+            simd,
+            threads: self.asked_threads,
+            elapsed,
+            examined,
+        }
     }
 
     /// The memory above the least that the plan needs.
@@ -105,21 +130,17 @@ impl<'a> Runner<'a> {
         if wanted.is_clear() {
             return Ok(());
         }
-        let seconds = self.plan.seconds_of(|units| wanted.count_ones(units));
-        // A traced run is there to measure the threads that were asked for.
-        let workers =
-            if self.trace.is_some() { self.threads } else { useful_threads(self.threads, seconds) };
         let ledger = Ledger {
             runner: self,
             wanted,
-            scale: WHOLE / seconds,
+            scale: WHOLE / self.plan.seconds_of(|units| wanted.count_ones(units)),
             stop: Stop::default(),
             done: AtomicU64::new(0),
             finished: Mutex::default(),
         };
         let mut left = wanted.count_ones(..);
         let (sender, ended) = mpsc::channel();
-        start(workers, &self.counter.cpus)?.in_place_scope(|scope| {
+        start(self.threads, &self.counter.cpus)?.in_place_scope(|scope| {
             // Whatever ends the watch, even a panic in the caller's code, must end the work too.
             let _stop = StopOnDrop(&ledger.stop);
             let ledger = &ledger;
