@@ -43,6 +43,7 @@ pub mod internal {
     pub use crate::engine::parity::{PairKernel, Tuning};
     pub use crate::engine::textbook;
     pub use crate::platform::*;
+    pub use crate::published::unconfirmed;
     pub use crate::run::checkpoint::{
         Audited, Event, Merged, Recording, audit, count_recorded, merge,
     };

@@ -2,6 +2,8 @@
 //!
 //! The values are from the On-Line Encyclopedia of Integer Sequences (oeis.org), whose entries
 //! credit the people who computed them. Q(27) is by Thomas Preußer and Matthias Engelhardt, 2016.
+//! Q(28) is given alike by peterallenwebb/pnqueens and SergeyChere/colorsplit-nqueens, 2026, and
+//! its unique count follows by Burnside's lemma.
 
 use crate::Subset;
 
@@ -35,6 +37,7 @@ const ALL: &[u64] = &[
     2_207_893_435_808_352,
     22_317_699_616_364_044,
     234_907_967_154_122_528,
+    2_564_269_152_506_723_832,
 ];
 /// A002562, from N = 1.
 const UNIQUE: &[u64] = &[
@@ -65,6 +68,7 @@ const UNIQUE: &[u64] = &[
     275_986_683_743_434,
     2_789_712_466_510_289,
     29_363_495_934_315_694,
+    320_533_644_219_711_383,
 ];
 /// A032522, from N = 1.
 const HALF_TURN: &[u64] = &[
@@ -107,7 +111,11 @@ const QUARTER_TURN: &[u64] = &[
     0, 32_896, 43_776, 0, 0, 406_784,
 ];
 
-/// The count that the OEIS gives for a plain board, if it gives one.
+/// Q(29), from one run of pnqueens in 2026 that nobody has confirmed.
+const UNCONFIRMED: (usize, u128) = (29, 28_898_919_943_828_158_328);
+
+/// The published count of a plain board, if there is one. A value that rests on one unconfirmed run
+/// is not taken as published.
 ///
 /// ```
 /// use queens::{Subset, published};
@@ -123,6 +131,17 @@ pub fn published(subset: Subset, size: usize) -> Option<u128> {
         Subset::QuarterTurn => (QUARTER_TURN, 0),
     };
     values.get(size.checked_sub(first)?).map(|&value| value.into())
+}
+
+/// A count of a plain board that one run has reported, and nobody has confirmed.
+pub fn unconfirmed(subset: Subset, size: usize) -> Option<u128> {
+    let all = (size == UNCONFIRMED.0).then_some(UNCONFIRMED.1)?;
+    let symmetric = published(Subset::HalfTurn, size)? + 2 * published(Subset::QuarterTurn, size)?;
+    match subset {
+        Subset::All => Some(all),
+        Subset::Unique => Some((all + symmetric) / 8),
+        _ => None,
+    }
 }
 
 #[cfg(test)]

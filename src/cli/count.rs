@@ -8,7 +8,8 @@ use queens::{CancelToken, Count, Counter, Engine, Error, Puzzle};
 use serde::Serialize;
 
 use super::args::{self, BoardArgs, BoardJson, RunArgs, TextOrJson};
-use super::failure::{self, Failure, Outcome, STOPPED, UNFINISHED, check_published};
+use super::failure::{Failure, Outcome, STOPPED, UNFINISHED};
+use super::standing::Standing;
 use super::terminal::Terminal;
 use super::{format, io};
 
@@ -47,8 +48,10 @@ struct Json {
     simd: String,
     threads: usize,
     seconds: f64,
-    /// Whether the OEIS has this count. It then matched, or there would be no output.
+    /// Whether this count is published. It then matched, or there would be no output.
     published: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    agrees_with_unconfirmed: Option<bool>,
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Outcome {
@@ -80,8 +83,8 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
         ));
     }
 
-    let (published, seconds) =
-        (check_published(&puzzle, subset, count.total)?, count.elapsed.as_secs_f64());
+    let (standing, seconds) =
+        (Standing::of(&puzzle, subset, count.total)?, count.elapsed.as_secs_f64());
     match args.format {
         TextOrJson::Text => io::write_line(count.total)?,
         TextOrJson::Json => io::write_json(&Json {
@@ -91,13 +94,14 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
             simd: count.simd.to_string(),
             threads: count.threads,
             seconds,
-            published,
+            published: standing == Standing::Published,
+            agrees_with_unconfirmed: standing.agrees_with_unconfirmed(),
         })?,
     }
-    let verdict = failure::verdict(published);
+    standing.announce(terminal);
     let (time, threads) = (format::seconds(seconds), format::plural(count.threads, "thread"));
     terminal
-        .summary(&format!("{time}, {} with {}, {threads}; {verdict}", count.engine, count.simd));
+        .summary(&format!("{time}, {} with {}, {threads}; {standing}", count.engine, count.simd));
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
-use queens::{Error, Puzzle, Subset};
+use queens::Error;
 
 use super::terminal::Terminal;
 
@@ -69,24 +69,5 @@ impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Failure {
         let code = if error.kind() == ErrorKind::BrokenPipe { 0 } else { UNFINISHED };
         Failure::new(code, format!("cannot write the output: {error}"))
-    }
-}
-
-/// What to say of a count that passed [`check_published`].
-pub fn verdict(published: bool) -> &'static str {
-    if published { "matches the published value" } else { "no published value to compare with" }
-}
-
-/// Compares a count with the published one, and tells whether there is one.
-pub fn check_published(puzzle: &Puzzle, subset: Subset, total: u128) -> Outcome<bool> {
-    match queens::published(subset, puzzle.size()).filter(|_| puzzle.is_plain()) {
-        Some(published) if published != total => Err(Failure::new(
-            CHECK_FAILED,
-            format!(
-                "N = {} came to {total}, but the published value is {published}; suspect the hardware, or a bug",
-                puzzle.size()
-            ),
-        )),
-        published => Ok(published.is_some()),
     }
 }

@@ -5,7 +5,8 @@ use std::time::Instant;
 use queens::internal::textbook::{self, Effort};
 use queens::{Counter, Engine, Puzzle, Subset, internal};
 
-use super::failure::{Outcome, check_published};
+use super::failure::Outcome;
+use super::standing::Standing;
 use super::{args, format, io};
 
 /// A brute-force method examines about this many configurations in a few seconds.
@@ -39,7 +40,7 @@ pub fn run(Args { size }: Args) -> Outcome {
     let mut add = |name: &str, space: Option<f64>, result: Option<(u64, u128, f64)>| -> Outcome {
         let cells = match (result, space) {
             (Some((examined, solutions, seconds)), _) => {
-                check_published(&puzzle, Subset::All, solutions)?;
+                Standing::of(&puzzle, Subset::All, solutions)?;
                 [
                     format::grouped(examined.into()),
                     format::grouped(solutions),

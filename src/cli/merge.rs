@@ -8,7 +8,8 @@ use queens::internal;
 use serde::Serialize;
 
 use super::args::{BoardJson, ThreadArgs};
-use super::failure::{self, Failure, Outcome, UNFINISHED, check_published};
+use super::failure::{Failure, Outcome, UNFINISHED};
+use super::standing::Standing;
 use super::terminal::Terminal;
 use super::{format, io};
 
@@ -46,10 +47,8 @@ struct Json<'a> {
 
 pub fn merge(args: MergeArgs, terminal: &Terminal) -> Outcome {
     let merged = internal::merge(&args.files)?;
-    let published = merged
-        .total
-        .map(|total| check_published(&merged.puzzle, merged.subset, total))
-        .transpose()?;
+    let standing =
+        merged.total.map(|total| Standing::of(&merged.puzzle, merged.subset, total)).transpose()?;
     let missing = format::ranges(&merged.missing);
     match (args.format, merged.total) {
         (Format::Text, None) => {}
@@ -65,15 +64,15 @@ pub fn merge(args: MergeArgs, terminal: &Terminal) -> Outcome {
             missing: &merged.missing,
         })?,
     }
-    let Some(published) = published else {
+    let Some(standing) = standing else {
         let done = format::percent(merged.fraction_done);
         return Err(Failure::new(
             UNFINISHED,
             format!("the count is {done} done; unfinished shards of {}: {missing}", merged.shards),
         ));
     };
-    let verdict = failure::verdict(published);
-    terminal.summary(&format!("{} complete; {verdict}", format::plural(merged.shards, "shard")));
+    standing.announce(terminal);
+    terminal.summary(&format!("{} complete; {standing}", format::plural(merged.shards, "shard")));
     Ok(())
 }
 

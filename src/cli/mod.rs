@@ -14,6 +14,7 @@ mod merge;
 mod oeis;
 mod scale;
 mod solve;
+mod standing;
 mod terminal;
 
 use std::ffi::OsString;

@@ -9,7 +9,8 @@ use clap::ValueEnum;
 use queens::{Counter, MAX_SIZE, Puzzle, Subset, internal};
 
 use super::args::{self, RunArgs};
-use super::failure::{CHECK_FAILED, Failure, Outcome, check_published};
+use super::failure::{CHECK_FAILED, Failure, Outcome};
+use super::standing::Standing;
 use super::terminal::Terminal;
 use super::{format, io};
 
@@ -95,9 +96,14 @@ impl Terms<'_> {
             (Puzzle::new(index)?, self.terminal.meter(" `queens count` can keep a checkpoint."));
         let count = self.counter.count_with_progress(&puzzle, |progress| meter.show(progress))?;
         drop(meter);
-        let verdict = verdict(&puzzle, self.subset, count.total)?;
+        let standing = Standing::of(&puzzle, self.subset, count.total)?;
+        let verdict = match standing {
+            Standing::New => "NEW, past the published values".into(),
+            _ => standing.to_string(),
+        };
         let time = format::seconds(count.elapsed.as_secs_f64());
         self.terminal.note(&format!("a({index}) took {time} with {}: {verdict}", count.engine));
+        standing.announce(self.terminal);
         Ok(count.total)
     }
 
@@ -153,26 +159,5 @@ impl Terms<'_> {
             format::plural(checked, "term")
         ));
         Ok(())
-    }
-}
-
-fn verdict(puzzle: &Puzzle, subset: Subset, total: u128) -> Outcome<&'static str> {
-    Ok(if check_published(puzzle, subset, total)? {
-        "matches the published value"
-    } else {
-        "NEW, past the published values"
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_term_matches_or_is_new_or_fails_the_check() {
-        let verdict = |size, total| verdict(&Puzzle::new(size).unwrap(), Subset::All, total);
-        assert!(verdict(8, 92).unwrap().starts_with("matches"));
-        assert!(verdict(28, 1).unwrap().starts_with("NEW"));
-        assert_eq!(verdict(8, 93).unwrap_err().code, 3);
     }
 }

@@ -11,7 +11,8 @@ use queens::internal::{self, Machine};
 use queens::{Counter, Engine, MAX_THREADS, Puzzle, Simd, Subset};
 use report::{Report, Row, Timing, Workload};
 
-use super::failure::{CHECK_FAILED, Failure, Outcome, UNFINISHED, check_published};
+use super::failure::{CHECK_FAILED, Failure, Outcome, UNFINISHED};
+use super::standing::Standing;
 use super::terminal::Terminal;
 use super::{args, format, io};
 
@@ -115,7 +116,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
         format::ranges(&threads)
     ));
     let (warm_up, trace) = internal::count_traced(&counter.clone().threads(most), &puzzle, most)?;
-    check_published(&puzzle, Subset::All, warm_up.total)?;
+    Standing::of(&puzzle, Subset::All, warm_up.total)?;
 
     // Repeats are interleaved, so that a slow spell of the machine falls on every row alike.
     let mut timings = vec![Vec::new(); threads.len()];
