@@ -1,7 +1,9 @@
-//! Each kernel on each back end, and the effect of threads and depth. Every run checks its answer.
+//! Each kernel on each back end and on full-size cells, and the effect of threads and depth. Every run checks its answer.
 
-use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
-use queens::internal::{PairKernel, Tuning, tuned};
+use std::cell::LazyCell;
+
+use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use queens::internal::Trial;
 use queens::{Counter, Engine, Puzzle, Simd, Subset, published};
 
 fn compare(
@@ -24,23 +26,36 @@ fn compare(
     }
 }
 
-fn kernels(criterion: &mut Criterion) {
-    let parity = |kernel| {
-        tuned(
-            Counter::new().engine(Engine::Parity),
-            Tuning { kernel: Some(kernel), ..Tuning::default() },
-        )
-    };
-    let backtrack = Counter::new().engine(Engine::Backtrack);
-    for (kernel, size, counter) in [
-        ("backtrack", 14, backtrack),
-        ("tally", 17, parity(PairKernel::Tally)),
-        ("sieve", 17, parity(PairKernel::Sieve)),
-    ] {
-        let back_ends = Simd::available()
-            .into_iter()
-            .map(|simd| (simd.to_string(), counter.clone().threads(1).simd(simd)));
-        compare(criterion, &format!("kernel/{kernel}"), size, back_ends);
+fn backtrack(criterion: &mut Criterion) {
+    let counter = Counter::new().engine(Engine::Backtrack).threads(1);
+    let back_ends =
+        Simd::available().into_iter().map(|simd| (simd.to_string(), counter.clone().simd(simd)));
+    compare(criterion, "kernel/backtrack", 14, back_ends);
+}
+
+/// The throughput is in table entries, for a colour of N = 28 with this many queens.
+fn pair_kernels(criterion: &mut Criterion) {
+    const HELD: [usize; 2] = [32, 128];
+    const STREAMED: usize = 128;
+    const CHECKED: [[usize; 2]; 2] = [[0, 0], [HELD[0] * HELD[1] - 1, STREAMED - 1]];
+    for (queens, kernel) in [10, 12, 14, 16, 18]
+        .into_iter()
+        .flat_map(|queens| Trial::kernels(queens).map(move |kernel| (queens, kernel)))
+    {
+        let mut group = criterion.benchmark_group(format!("kernel/{kernel}/{queens}"));
+        group.sample_size(10).sampling_mode(SamplingMode::Flat);
+        group.throughput(Throughput::Elements((HELD[0] * HELD[1] * STREAMED) as u64));
+        for simd in Simd::available() {
+            // Built only if this benchmark is chosen.
+            let trial = LazyCell::new(|| {
+                let trial = Trial::new(kernel, simd, 28, queens, HELD).unwrap();
+                (trial.expected(0, STREAMED, &CHECKED), trial)
+            });
+            group.bench_function(simd.to_string(), |bencher| {
+                let (expected, trial) = &*trial;
+                bencher.iter(|| assert_eq!(&trial.run(0, STREAMED, &CHECKED), expected));
+            });
+        }
     }
 }
 
@@ -64,5 +79,5 @@ fn depth(criterion: &mut Criterion) {
     );
 }
 
-criterion_group!(benches, kernels, threads, depth);
+criterion_group!(benches, backtrack, pair_kernels, threads, depth);
 criterion_main!(benches);

@@ -107,6 +107,13 @@ case ${1-} in
     queued=$(squeue --noheader --name="$name")
     [[ -z $queued ]] || fail "this run is still in the queue; to stop it: scancel --name $name"
 
+    # Shards that have not started must take the units of those that have, whatever the default is now.
+    header=$(grep -ahm1 '^queens-checkpoint .* blocked=' /dev/null "$directory"/shards/*.ckpt || true)
+    if [[ $header =~ engine=([a-z]+)\ partition=([0-9]+) ]]; then
+        [[ " ${arguments[*]}" == *" --engine"* ]] || arguments+=(--engine "${BASH_REMATCH[1]}")
+        [[ " ${arguments[*]}" == *" --partition"* ]] || arguments+=(--partition "${BASH_REMATCH[2]}")
+    fi
+
     # A moment of the first shard checks the arguments, and that DIR holds no other count.
     "$queens" count "${arguments[@]}" --shard "1/$shards" --checkpoint "$directory/shards/1.ckpt" \
         --time-limit 1ms --quiet || (($? == 85))

@@ -27,7 +27,16 @@ pub enum Error {
     /// Symmetry classes were asked of a board with given or blocked squares.
     #[error("counting or listing by symmetry needs a board with no given or blocked squares")]
     NeedsPlainBoard,
-    /// The memory cap is below what the count needs.
+    /// The board or the engine has no such version of the units.
+    #[error(
+        "this count has no partition {0}; 1 suits any count, and 2 the parity engine on even plain boards"
+    )]
+    NoSuchPartition(u32),
+    /// A name or a square cannot be parsed.
+    #[error("{0}")]
+    Unreadable(String),
+    /// The memory cap is below the bytes that the count needs, which this holds. It is found before
+    /// the count starts.
     #[error("the memory cap is too small; this count needs at least {}M, or fewer threads", .0.div_ceil(1 << 20))]
     MemoryTooSmall(u64),
     /// A line of text input is malformed.

@@ -20,6 +20,7 @@
 mod board;
 mod engine;
 mod error;
+mod names;
 mod platform;
 mod published;
 mod run;
@@ -40,8 +41,7 @@ pub mod internal {
     use crate::Counter;
     pub use crate::board::drawing::{NumberedLine, board, size_line};
     pub use crate::board::text::decode;
-    pub use crate::engine::parity::{PairKernel, Tuning};
-    pub use crate::engine::textbook;
+    pub use crate::engine::{Trial, Tuning, job_depth, textbook};
     pub use crate::platform::*;
     pub use crate::published::unconfirmed;
     pub use crate::run::checkpoint::{
@@ -49,11 +49,19 @@ pub mod internal {
     };
     pub use crate::run::estimate::{Estimate, check, estimate, modelled_seconds};
     pub use crate::run::shard::Shard;
-    pub use crate::run::trace::{Trace, count_traced, job_depth};
+    pub use crate::run::trace::{Trace, count_traced};
 
     /// Sets the parity engine's constants.
-    pub fn tuned(counter: Counter, tuning: Tuning) -> Counter {
-        Counter { tuning, ..counter }
+    pub fn tuned(mut counter: Counter, tuning: Tuning) -> Counter {
+        counter.settings.tuning = tuning;
+        counter
+    }
+
+    /// The flag behind a token, for a signal handler to set.
+    pub fn cancel_flag(
+        token: &crate::CancelToken,
+    ) -> std::sync::Arc<std::sync::atomic::AtomicBool> {
+        token.flag()
     }
 
     /// Pins the workers to these CPUs, in turn.

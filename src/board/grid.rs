@@ -75,6 +75,11 @@ impl Grid {
         (0..self.size).fold(0, |open, column| open | (self.columns[column] >> row & 1) << column)
     }
 
+    /// Whether every square is open.
+    pub fn is_plain(&self) -> bool {
+        self.columns[..self.size].iter().all(|&open| open == low_bits(self.size))
+    }
+
     /// Whether the board is the same upside down.
     pub fn is_mirror_symmetric(&self) -> bool {
         self.columns[..self.size]

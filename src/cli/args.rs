@@ -1,6 +1,7 @@
 //! The flags that several commands share, and the parsers of their values.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::time::Duration;
 
 use clap::ValueEnum;
@@ -122,6 +123,9 @@ pub struct RunArgs {
     /// The method; `auto` takes the faster one for the board
     #[arg(long, value_parser = engine(), default_value = "auto", help_heading = "Run")]
     pub engine: Engine,
+    /// How the work is cut into units; 2 is for even plain boards [default: the faster one]
+    #[arg(long, value_name = "P", value_parser = clap::value_parser!(u32).range(1..=2), help_heading = "Run")]
+    pub partition: Option<u32>,
     /// The vector instructions
     #[arg(long, value_parser = simd(), default_value = "auto", help_heading = "Run")]
     simd: Simd,
@@ -137,29 +141,24 @@ impl RunArgs {
     pub fn counter(&self) -> Counter {
         let counter = self.threads.counter().engine(self.engine).simd(self.simd);
         let counter = self.depth.into_iter().fold(counter, Counter::depth);
+        let counter = self.partition.into_iter().fold(counter, Counter::partition);
         self.memory.into_iter().fold(counter, Counter::memory)
     }
 }
 
-/// A parser for values that are spelled as they display.
-fn one_of<T: Copy + Send + Sync + ToString>(
-    names: &'static [&'static str],
-    values: &'static [T],
+/// A parser for the values that the library names.
+fn one_of<T: Copy + Send + Sync + FromStr<Err = queens::Error>>(
+    names: &'static [(T, &'static str)],
 ) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(names).try_map(|name| {
-        values.iter().copied().find(|value| value.to_string() == name).ok_or("unknown value")
-    })
+    PossibleValuesParser::new(names.iter().map(|&(_, name)| name)).try_map(|name| name.parse::<T>())
 }
 
 pub fn engine() -> impl TypedValueParser<Value = Engine> {
-    one_of(&["auto", "backtrack", "parity"], &[Engine::Auto, Engine::Backtrack, Engine::Parity])
+    one_of(Engine::NAMES)
 }
 
 pub fn simd() -> impl TypedValueParser<Value = Simd> {
-    one_of(
-        &["auto", "portable", "avx2", "avx512", "neon"],
-        &[Simd::Auto, Simd::Portable, Simd::Avx2, Simd::Avx512, Simd::Neon],
-    )
+    one_of(Simd::NAMES)
 }
 
 pub fn whole_number(text: &str) -> Result<usize, String> {

@@ -82,6 +82,10 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
             count.engine
         ));
     }
+    if args.run.partition.is_some_and(|partition| partition != count.partition) {
+        terminal
+            .note(&format!("The checkpoint has partition {}, so that was used.", count.partition));
+    }
 
     let (standing, seconds) =
         (Standing::of(&puzzle, subset, count.total)?, count.elapsed.as_secs_f64());
@@ -113,7 +117,7 @@ fn recorded(
     terminal: &Terminal,
 ) -> Outcome<Option<Count>> {
     let (start, token, path) = (Instant::now(), CancelToken::new(), recording.path.display());
-    internal::cancel_on_signals(&token)
+    super::process::cancel_on_signals(&token)
         .map_err(|error| Failure::new(UNFINISHED, format!("cannot catch signals: {error}")))?;
     let (mut meter, mut done) = (terminal.meter(""), 0.0);
     let outcome = internal::count_recorded(

@@ -19,7 +19,7 @@ pub fn write(contents: impl FnOnce(&mut Stdout) -> io::Result<()>) -> Outcome {
 
 /// For commands that stream: a closed pipe ends the run even while there is nothing to write.
 pub fn end_with_the_reader() {
-    queens::internal::when_stdout_closes(|| {
+    super::process::when_stdout_closes(|| {
         if io::stderr().is_terminal() {
             const ERASE_PROGRESS_BAR: &[u8] = b"\r\x1b[K";
             _ = io::stderr().write_all(ERASE_PROGRESS_BAR);

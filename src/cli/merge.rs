@@ -1,5 +1,6 @@
 //! `queens merge` and `queens audit`.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -38,9 +39,12 @@ struct Json<'a> {
     #[serde(flatten)]
     board: BoardJson,
     engine: String,
+    partition: u32,
     shards: usize,
     complete: bool,
     count: Option<String>,
+    /// All the solutions, by their number of dark queens.
+    classes: Option<BTreeMap<usize, String>>,
     fraction_done: f64,
     missing: &'a [usize],
 }
@@ -57,6 +61,10 @@ pub fn merge(args: MergeArgs, terminal: &Terminal) -> Outcome {
         (Format::Json, total) => io::write_json(&Json {
             board: BoardJson::new(&merged.puzzle, merged.subset),
             engine: merged.engine.to_string(),
+            partition: merged.partition,
+            classes: merged.classes.as_ref().map(|classes| {
+                classes.iter().map(|(&queens, count)| (queens, count.to_string())).collect()
+            }),
             shards: merged.shards,
             complete: total.is_some(),
             count: total.map(|total| total.to_string()),

@@ -12,6 +12,7 @@ mod ladder;
 mod list;
 mod merge;
 mod oeis;
+mod process;
 mod scale;
 mod solve;
 mod standing;

@@ -5,45 +5,25 @@
 //! some units, the engine hands *jobs* to a [`Crew`]. Jobs are shaped for the machine at hand, and
 //! are never stored.
 
-pub(crate) mod backtrack;
+mod backtrack;
 pub(crate) mod construct;
-pub(crate) mod parity;
-pub(crate) mod symmetric;
+mod parity;
+mod select;
+mod symmetric;
 #[cfg(test)]
 mod testing;
 pub mod textbook;
 
-use std::fmt;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use oorandom::Rand64;
 
-use crate::Result;
-
-/// A method of counting. The engines share no search code, so each checks the other.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Engine {
-    /// Whichever should be faster for the board.
-    #[default]
-    Auto,
-    /// Visits every solution. Best for small and for heavily constrained boards.
-    Backtrack,
-    /// Multiplies dark-square by light-square placements. Best for large boards.
-    Parity,
-}
-
-impl fmt::Display for Engine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Engine::Auto => "auto",
-            Engine::Backtrack => "backtrack",
-            Engine::Parity => "parity",
-        })
-    }
-}
+pub(crate) use backtrack::Listing;
+pub use parity::{Trial, Tuning};
+pub use select::{Engine, job_depth};
+pub(crate) use select::{Selected, Settings};
 
 /// Units of one kind of work, whose cost goes with their size.
 #[derive(Clone, Debug)]
@@ -54,6 +34,23 @@ pub(crate) struct Stratum {
     pub grain: usize,
     /// Modelled core-seconds for a size of 1. Shards never depend on this.
     pub seconds_per_size: f64,
+    /// What all its solutions have in common, if the engine sorts them so.
+    pub dark_queens: Option<DarkQueens>,
+}
+
+/// How many of a solution's queens are on squares of the top left corner's colour.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DarkQueens {
+    pub queens: usize,
+    /// Half of the solutions are the mirror images of those, with the colours swapped.
+    pub is_mirrored: bool,
+}
+
+/// What one [`Work::probe`] may use.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Allowance {
+    pub bytes: u64,
+    pub seconds: f64,
 }
 
 /// Consecutive units of equal size.
@@ -68,7 +65,12 @@ impl Stratum {
     /// A stratum of `units` equal units, which take `seconds` in all.
     pub fn uniform(units: usize, seconds: f64) -> Stratum {
         let groups = vec![Group { units: 0..units, size: 1 }];
-        Stratum { groups, grain: 1, seconds_per_size: seconds / units.max(1) as f64 }
+        Stratum {
+            groups,
+            grain: 1,
+            seconds_per_size: seconds / units.max(1) as f64,
+            dark_queens: None,
+        }
     }
 
     pub fn size(&self) -> u64 {
@@ -94,14 +96,20 @@ pub(crate) trait Work: Sync {
     /// Every unit, in order.
     fn strata(&self) -> Vec<Stratum>;
 
+    /// The subtotals add up to the count times this.
+    fn multiple(&self) -> u128 {
+        1
+    }
+
     fn memory(&self, threads: usize) -> Memory;
 
-    /// Counts the units that `crew` still wants, in at most `memory` bytes.
-    fn count(&self, crew: &dyn Crew, memory: u64) -> Result<()>;
+    /// Counts the units that `crew` still wants, in at most `memory` bytes. Those are no fewer
+    /// than [`Memory::least`].
+    fn count(&self, crew: &dyn Crew, memory: u64);
 
     /// Times a random part of a unit on this thread, and scales that to the core-seconds of the
-    /// whole unit. The mean of many calls is unbiased. At most `memory` bytes are used for lists.
-    fn probe(&self, unit: usize, random: &mut Rand64, memory: u64) -> f64;
+    /// whole unit. The mean of many calls is unbiased.
+    fn probe(&self, unit: usize, random: &mut Rand64, allowance: Allowance) -> f64;
 }
 
 pub(crate) type Job<'a> = Box<dyn FnOnce() + Send + 'a>;

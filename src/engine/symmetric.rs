@@ -8,8 +8,7 @@ use std::time::Instant;
 
 use oorandom::Rand64;
 
-use super::{Crew, Job, Memory, Stop, Stratum, Subtotal, Work, pick, scattered};
-use crate::Result;
+use super::{Allowance, Crew, Job, Memory, Stop, Stratum, Subtotal, Work, pick, scattered};
 use crate::board::{bits, low_bits};
 
 /// The rotation that leaves a solution the same.
@@ -127,7 +126,7 @@ impl Work for Symmetric {
         Memory::default()
     }
 
-    fn count(&self, crew: &dyn Crew, _memory: u64) -> Result<()> {
+    fn count(&self, crew: &dyn Crew, _memory: u64) {
         let wanted = scattered(self.units.len()).filter(|&unit| crew.wants(unit));
         crew.run(&mut wanted.map(|unit| -> Job {
             Box::new(move || {
@@ -135,10 +134,9 @@ impl Work for Symmetric {
                 Subtotal::new(unit, 1).add(self.weight * u128::from(completions), 1.0, crew);
             })
         }));
-        Ok(())
     }
 
-    fn probe(&self, unit: usize, random: &mut Rand64, _memory: u64) -> f64 {
+    fn probe(&self, unit: usize, random: &mut Rand64, _allowance: Allowance) -> f64 {
         /// With this many columns left, the rest takes about a millisecond.
         const COLUMNS: usize = 20;
         let (mut lines, mut scale) = (self.units[unit], 1.0);

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use oorandom::Rand64;
 
@@ -14,6 +16,10 @@ struct Solo {
     threads: usize,
     stop: Stop,
     subtotals: Mutex<BTreeMap<usize, u128>>,
+    /// Which units to count, if not all.
+    wanted: Option<Vec<usize>>,
+    /// The stop flag is set once it has been looked at this often, between jobs or for a new step.
+    looks: Option<AtomicUsize>,
 }
 
 impl Crew for Solo {
@@ -22,15 +28,18 @@ impl Crew for Solo {
     }
 
     fn run<'a>(&self, jobs: &mut (dyn Iterator<Item = Job<'a>> + Send)) {
-        jobs.for_each(|job| job());
+        jobs.take_while(|_| !self.stop().is_set()).for_each(|job| job());
     }
 
     fn stop(&self) -> &Stop {
+        if self.looks.as_ref().is_some_and(|looks| looks.fetch_sub(1, Ordering::Relaxed) == 0) {
+            self.stop.set();
+        }
         &self.stop
     }
 
-    fn wants(&self, _unit: usize) -> bool {
-        true
+    fn wants(&self, unit: usize) -> bool {
+        self.wanted.as_ref().is_none_or(|wanted| wanted.contains(&unit))
     }
 
     fn advance(&self, _unit: usize, _fraction: f64) {}
@@ -49,7 +58,7 @@ impl Crew for Solo {
 /// Every unit's subtotal.
 pub fn subtotals(work: &dyn Work, threads: usize, memory: u64) -> Vec<u128> {
     let crew = Solo { threads, ..Solo::default() };
-    work.count(&crew, memory).unwrap();
+    work.count(&crew, memory);
     let units: usize = work
         .strata()
         .iter()
@@ -61,8 +70,37 @@ pub fn subtotals(work: &dyn Work, threads: usize, memory: u64) -> Vec<u128> {
     subtotals.into_values().collect()
 }
 
+/// When a run is stopped.
+#[derive(Clone, Copy, Debug)]
+pub enum Moment {
+    Never,
+    /// Between two jobs, or two steps.
+    AtLook(usize),
+    /// From another thread, so most likely within a job.
+    After(Duration),
+}
+
+/// The subtotals of those of some units that were finished.
+pub fn some_subtotals(
+    work: &dyn Work,
+    wanted: Vec<usize>,
+    memory: u64,
+    stop: Moment,
+) -> BTreeMap<usize, u128> {
+    let looks = if let Moment::AtLook(look) = stop { Some(look.into()) } else { None };
+    let crew = Solo { threads: 1, wanted: Some(wanted), looks, ..Solo::default() };
+    std::thread::scope(|scope| {
+        scope.spawn(|| work.count(&crew, memory));
+        if let Moment::After(time) = stop {
+            std::thread::sleep(time);
+            crew.stop.set();
+        }
+    });
+    crew.subtotals.into_inner().unwrap()
+}
+
 pub fn total(work: &dyn Work) -> u128 {
-    subtotals(work, 1, u64::MAX).iter().sum()
+    subtotals(work, 1, u64::MAX).iter().sum::<u128>() / work.multiple()
 }
 
 fn squares(size: usize) -> impl Iterator<Item = Square> {

@@ -4,16 +4,15 @@
 //! that read `/proc` and `/sys` simply find nothing.
 
 mod memory;
+mod pages;
 mod topology;
 
 use std::io;
 use std::path::Path;
 
 pub(crate) use memory::available_memory;
-pub(crate) use topology::l2_cache_bytes;
+pub(crate) use pages::Pages;
 pub use topology::{Machine, pinning_order};
-
-use crate::MAX_THREADS;
 
 /// The CPUs that affinity and cgroup quotas allow.
 pub fn usable_cpus() -> usize {
@@ -26,7 +25,7 @@ pub fn default_threads() -> usize {
     let limits = ["SLURM_CPUS_PER_TASK", "RAYON_NUM_THREADS", "OMP_NUM_THREADS"]
         .into_iter()
         .filter_map(limit);
-    limits.filter(|&limit| limit > 0).fold(usable_cpus().min(MAX_THREADS), usize::min)
+    limits.filter(|&limit| limit > 0).fold(usable_cpus(), usize::min)
 }
 
 /// Keeps the calling thread on one CPU. Tells whether that worked.
@@ -69,35 +68,6 @@ pub fn prepare_process() {
     unsafe {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
     }
-}
-
-/// From now on SIGINT, SIGTERM and SIGUSR1 cancel `token`, however often they come.
-#[cfg(feature = "cli")]
-pub fn cancel_on_signals(token: &crate::CancelToken) -> io::Result<()> {
-    #[cfg(unix)]
-    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGUSR1] {
-        signal_hook::flag::register(signal, token.flag())?;
-    }
-    _ = token;
-    Ok(())
-}
-
-/// Calls `then` on a thread of its own if stdout is a pipe, once its reader has gone. Otherwise
-/// that would show only at the next write, which may be hours away.
-pub fn when_stdout_closes(then: fn()) {
-    #[cfg(target_os = "linux")]
-    if std::fs::metadata("/proc/self/fd/1")
-        .is_ok_and(|stdout| std::os::unix::fs::FileTypeExt::is_fifo(&stdout.file_type()))
-    {
-        _ = std::thread::Builder::new().spawn(move || {
-            let mut stdout = libc::pollfd { fd: libc::STDOUT_FILENO, events: 0, revents: 0 };
-            // SAFETY: the list is one entry long.
-            if unsafe { libc::poll(&mut stdout, 1, -1) } == 1 {
-                then();
-            }
-        });
-    }
-    _ = then;
 }
 
 /// Whether a failure to lock means that the file system has no locks.

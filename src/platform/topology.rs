@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::path::Path;
-use std::sync::OnceLock;
 
 use super::{field, read};
 
@@ -40,13 +39,6 @@ impl Machine {
             allowed_cpus,
         }
     }
-}
-
-/// The size of the first CPU's L2 cache, where the system tells it.
-pub(crate) fn l2_cache_bytes() -> Option<usize> {
-    static BYTES: OnceLock<Option<usize>> = OnceLock::new();
-    let size = || read(Path::new("/"), "sys/devices/system/cpu/cpu0/cache/index2/size");
-    *BYTES.get_or_init(|| Some(size()?.strip_suffix('K')?.parse::<usize>().ok()? << 10))
 }
 
 /// The allowed CPUs, best first: distinct physical cores before SMT siblings, and within each of

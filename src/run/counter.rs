@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use super::plan::Plan;
 use super::pool::{Runner, Tracing};
 use super::progress::Pace;
-use crate::engine::parity::Tuning;
+use crate::engine::Settings;
 use crate::{
     CancelToken, Engine, Error, MAX_THREADS, Progress, Puzzle, Result, Simd, Solutions, Subset,
     platform,
@@ -28,13 +28,11 @@ use crate::{
 #[must_use]
 pub struct Counter {
     pub(crate) subset: Subset,
-    pub(crate) engine: Engine,
+    pub(crate) settings: Settings,
     pub(crate) simd: Simd,
     pub(crate) threads: Option<usize>,
-    pub(crate) depth: Option<usize>,
     pub(crate) memory: Option<u64>,
     pub(crate) cancel: CancelToken,
-    pub(crate) tuning: Tuning,
     /// The CPUs to pin workers to, or none.
     pub(crate) cpus: Vec<usize>,
 }
@@ -47,6 +45,8 @@ pub struct Count {
     pub total: u128,
     /// The engine that counted: never [`Engine::Auto`].
     pub engine: Engine,
+    /// The version of the units that it counted: see [`Counter::partition`].
+    pub partition: u32,
     /// The back end that it used: never [`Simd::Auto`].
     pub simd: Simd,
     /// The number of worker threads that it was given.
@@ -71,7 +71,14 @@ impl Counter {
 
     /// The method of counting. Listing always backtracks.
     pub fn engine(self, engine: Engine) -> Counter {
-        Counter { engine, ..self }
+        Counter { settings: Settings { engine, ..self.settings }, ..self }
+    }
+
+    /// How the work is cut into units: 1 for any count, or 2 for [`Engine::Parity`] on an even plain
+    /// board. The default is the faster one for the board. The two group and weight the terms
+    /// differently, so each checks the other.
+    pub fn partition(self, partition: u32) -> Counter {
+        Counter { settings: Settings { partition: Some(partition), ..self.settings }, ..self }
     }
 
     /// The vector instructions to use.
@@ -88,7 +95,7 @@ impl Counter {
 
     /// The columns that [`Engine::Backtrack`] expands into subproblems.
     pub fn depth(self, depth: usize) -> Counter {
-        Counter { depth: Some(depth), ..self }
+        Counter { settings: Settings { depth: Some(depth), ..self.settings }, ..self }
     }
 
     /// A cap on the bytes that a count holds at once. The default is three quarters of what the
@@ -136,7 +143,7 @@ impl Counter {
     }
 
     pub(super) fn thread_count(&self) -> Result<usize> {
-        match self.threads.unwrap_or_else(platform::default_threads) {
+        match self.threads.unwrap_or_else(|| platform::default_threads().min(MAX_THREADS)) {
             threads @ 1..=MAX_THREADS => Ok(threads),
             threads => Err(Error::ThreadCount(threads)),
         }

@@ -11,7 +11,7 @@ use super::plan::Plan;
 use super::pool::{self, Runner};
 use super::trace::count_traced;
 use super::unseeded_random;
-use crate::engine::Stratum;
+use crate::engine::{Allowance, Stratum};
 use crate::{Counter, Engine, Puzzle, Result, Simd, platform};
 
 /// A machine's own speed wanders by about this share, which no sampling removes.
@@ -113,7 +113,7 @@ pub fn estimate(counter: &Counter, puzzle: &Puzzle, budget: Duration) -> Result<
         let (_, trace) = count_traced(&counter.clone().threads(workers), puzzle, workers)?;
         (trace.replay(1), 0.0, trace.jobs())
     } else {
-        let strata = sample(&plan, &runner, workers, || start.elapsed() >= budget)?;
+        let strata = sample(&plan, &runner, workers, budget / 3, || start.elapsed() >= budget)?;
         let variance =
             strata.iter().map(|samples| samples.variance() / samples.ended.max(1) as f64).sum();
         (
@@ -141,6 +141,7 @@ fn sample<'a>(
     plan: &'a Plan,
     runner: &Runner,
     workers: usize,
+    each: Duration,
     out_of_time: impl Fn() -> bool + Sync,
 ) -> Result<Vec<Samples<'a>>> {
     let mut random = unseeded_random();
@@ -177,8 +178,9 @@ fn sample<'a>(
 
             let part_index = plan.parts.partition_point(|part| part.first <= unit) - 1;
             let (start, part) = (Instant::now(), &plan.parts[part_index]);
-            let memory = least[part_index] + runner.spare_memory() / workers as u64;
-            let guess = scale * part.work.probe(unit - part.first, &mut random, memory);
+            let bytes = least[part_index] + runner.spare_memory() / workers as u64;
+            let allowance = Allowance { bytes, seconds: each.as_secs_f64() };
+            let guess = scale * part.work.probe(unit - part.first, &mut random, allowance);
             let samples = &mut strata.lock().unwrap()[index];
             samples.ended += 1;
             samples.sums = [samples.sums[0] + guess, samples.sums[1] + guess * guess];

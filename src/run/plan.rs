@@ -1,18 +1,12 @@
 //! A count as one run of numbered units, whichever engines they come from.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::Counter;
-use crate::board::Grid;
-use crate::engine::backtrack::{Backtrack, Depth};
-use crate::engine::parity::Parity;
-use crate::engine::symmetric::{Symmetric, Turn};
-use crate::engine::{Memory, Stratum, Work};
+use crate::engine::{DarkQueens, Memory, Selected, Stratum, Work};
 use crate::simd::Backend;
-use crate::{Engine, Error, Puzzle, Result, Subset};
-
-/// Below this many modelled seconds, `auto` takes the backtracker without sizing up the other.
-const TOO_SHORT_TO_COMPARE: f64 = 2e-3;
+use crate::{Engine, Error, Puzzle, Result};
 
 /// One engine's share of the units.
 pub(super) struct Part {
@@ -23,6 +17,7 @@ pub(super) struct Part {
 pub(super) struct Plan {
     /// Never [`Engine::Auto`].
     pub engine: Engine,
+    pub partition: u32,
     pub backend: Backend,
     pub parts: Vec<Part>,
     /// Those of all the parts, with the units numbered straight through.
@@ -37,26 +32,12 @@ pub(super) struct Plan {
 impl Plan {
     /// `recorded` asks for the units as checkpoints know them, whatever depth is set.
     pub fn new(counter: &Counter, puzzle: &Puzzle, recorded: bool) -> Result<Plan> {
-        if counter.subset != Subset::All && !puzzle.is_plain() {
-            return Err(Error::NeedsPlainBoard);
-        }
-        let (size, backend) = (puzzle.size(), Backend::new(counter.simd)?);
-        let symmetric =
-            |turn, weight| -> Box<dyn Work> { Box::new(Symmetric::new(size, turn, weight)) };
-        let (engine, work) = match counter.subset {
-            Subset::All | Subset::Unique => choose(counter, &Grid::new(puzzle), backend, recorded),
-            Subset::HalfTurn => (Engine::Backtrack, symmetric(Turn::Half, 1)),
-            Subset::QuarterTurn => (Engine::Backtrack, symmetric(Turn::Quarter, 1)),
-        };
-        let (mut works, mut multiple) = (vec![work], 1);
-        if counter.subset == Subset::Unique && size >= 2 {
-            // Burnside's lemma. From 2 × 2 up no solution is its own reflection.
-            works.extend([symmetric(Turn::Half, 1), symmetric(Turn::Quarter, 2)]);
-            multiple = 8;
-        }
-
+        let backend = Backend::new(counter.simd)?;
+        let Selected { engine, partition, works, multiple } =
+            Selected::new(puzzle, counter.subset, &counter.settings, backend, recorded)?;
         let mut plan = Plan {
             engine,
+            partition,
             backend,
             parts: Vec::new(),
             strata: Vec::new(),
@@ -107,6 +88,26 @@ impl Plan {
         )
     }
 
+    /// The solutions by their number of dark queens, if the engine sorts them so. `sum` adds up the
+    /// subtotals of some units.
+    pub fn classes(
+        &self,
+        size: usize,
+        sum: impl Fn(Range<usize>) -> u128,
+    ) -> Option<BTreeMap<usize, u128>> {
+        let mut halves = BTreeMap::new();
+        for stratum in &self.strata {
+            let Some(DarkQueens { queens, is_mirrored }) = stratum.dark_queens else { continue };
+            let subtotal: u128 = stratum.groups.iter().map(|group| sum(group.units.clone())).sum();
+            for queens in [queens, if is_mirrored { size - queens } else { queens }] {
+                *halves.entry(queens).or_default() += subtotal;
+            }
+        }
+        halves.values_mut().for_each(|halves| *halves /= 2 * self.parts[0].work.multiple());
+        halves.retain(|_, count| *count > 0);
+        (self.engine == Engine::Parity).then_some(halves)
+    }
+
     /// The count, from the sum of every unit's subtotal.
     pub fn total(&self, sum: u128) -> Result<u128> {
         if !sum.is_multiple_of(self.multiple) {
@@ -116,39 +117,5 @@ impl Plan {
             )));
         }
         Ok(sum / self.multiple)
-    }
-}
-
-/// The engine for a board. `auto` compares the two models, which are not timed, so every machine
-/// makes the same choice.
-fn choose(
-    counter: &Counter,
-    grid: &Grid,
-    backend: Backend,
-    recorded: bool,
-) -> (Engine, Box<dyn Work>) {
-    let depth = match counter.depth {
-        None => Depth::Auto,
-        Some(depth) if recorded => Depth::AtLeast(depth),
-        Some(depth) => Depth::Exactly(depth),
-    };
-    let backtrack = || -> (_, Box<dyn Work>) {
-        (Engine::Backtrack, Box::new(Backtrack::new(grid, backend, depth)))
-    };
-    let parity = || -> (_, Box<dyn Work>) {
-        (Engine::Parity, Box::new(Parity::new(grid, backend, counter.tuning)))
-    };
-    match counter.engine {
-        Engine::Backtrack => backtrack(),
-        Engine::Parity => parity(),
-        Engine::Auto => {
-            let visiting = Backtrack::modelled_seconds(grid);
-            let multiplying = (visiting >= TOO_SHORT_TO_COMPARE).then(parity);
-            multiplying
-                .filter(|(_, work)| {
-                    work.strata().iter().map(Stratum::seconds).sum::<f64>() < visiting
-                })
-                .unwrap_or_else(backtrack)
-        }
     }
 }

@@ -107,6 +107,7 @@ impl<'a> Runner<'a> {
         Count {
             total,
             engine: self.plan.engine,
+            partition: self.plan.partition,
             simd,
             threads: self.asked_threads,
             elapsed,
@@ -144,7 +145,10 @@ impl<'a> Runner<'a> {
             // Whatever ends the watch, even a panic in the caller's code, must end the work too.
             let _stop = StopOnDrop(&ledger.stop);
             let ledger = &ledger;
-            scope.spawn(move |_| _ = sender.send(ledger.count()));
+            scope.spawn(move |_| {
+                ledger.count();
+                _ = sender.send(());
+            });
             loop {
                 if self.counter.cancel.is_cancelled() {
                     ledger.stop.set();
@@ -154,7 +158,6 @@ impl<'a> Runner<'a> {
                 left -= finished.len();
                 watch(&finished, ledger.done.load(Ordering::Relaxed) as f64 / WHOLE)?;
                 if !matches!(outcome, Err(mpsc::RecvTimeoutError::Timeout)) {
-                    outcome.unwrap_or(Ok(()))?;
                     return if left == 0 { Ok(()) } else { Err(Error::Cancelled) };
                 }
             }
@@ -182,20 +185,12 @@ struct Ledger<'a> {
 }
 
 impl Ledger<'_> {
-    fn count(&self) -> Result<()> {
+    fn count(&self) {
         let runner = self.runner;
         for part in &runner.plan.parts {
-            let memory = runner.spare_memory() + part.work.memory(runner.threads).least;
-            part.work.count(&PartCrew { ledger: self, first: part.first }, memory).map_err(
-                |error| match error {
-                    Error::MemoryTooSmall(lacking) => {
-                        Error::MemoryTooSmall(runner.memory + 2 * lacking)
-                    }
-                    other => other,
-                },
-            )?;
+            let crew = PartCrew { ledger: self, first: part.first };
+            part.work.count(&crew, runner.spare_memory() + part.work.memory(crew.threads()).least);
         }
-        Ok(())
     }
 }
 

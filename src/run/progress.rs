@@ -50,7 +50,6 @@ impl CancelToken {
         self.0.load(Ordering::Relaxed)
     }
 
-    #[cfg(all(unix, feature = "cli"))]
     pub(crate) fn flag(&self) -> Arc<AtomicBool> {
         Arc::clone(&self.0)
     }

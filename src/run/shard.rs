@@ -107,7 +107,7 @@ mod tests {
     fn shares_are_equal_by_size() {
         let groups = vec![Group { units: 0..6, size: 1 }, Group { units: 6..8, size: 3 }];
         assert_eq!(
-            owners(&[Stratum { groups, grain: 64, seconds_per_size: 1.0 }], 2),
+            owners(&[Stratum { groups, grain: 64, seconds_per_size: 1.0, dark_queens: None }], 2),
             [1, 1, 1, 1, 1, 1, 2, 2]
         );
     }

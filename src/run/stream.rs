@@ -9,8 +9,7 @@ use rayon::ThreadPool;
 
 use super::pool::{self, StopOnDrop};
 use crate::board::Grid;
-use crate::engine::Stop;
-use crate::engine::backtrack::Listing;
+use crate::engine::{Listing, Stop};
 use crate::simd::Backend;
 use crate::{Counter, Error, Puzzle, Result, Solution, Subset};
 

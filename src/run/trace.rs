@@ -6,9 +6,6 @@ use std::collections::BinaryHeap;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use crate::board::Grid;
-use crate::engine::backtrack::{Backtrack, Depth};
-use crate::simd::Backend;
 use crate::{Count, Counter, Puzzle, Result};
 
 /// One job's run.
@@ -74,11 +71,6 @@ pub fn count_traced(
     let trace = trace.into_inner().unwrap();
     let serial = count.elapsed.saturating_sub(trace.in_phases);
     Ok((count, Trace { serial, threads: count.threads, ..trace }))
-}
-
-/// The columns that the backtracker would expand into jobs for this many threads.
-pub fn job_depth(puzzle: &Puzzle, threads: usize) -> usize {
-    Backtrack::new(&Grid::new(puzzle), Backend::PORTABLE, Depth::Auto).job_depth(threads)
 }
 
 #[cfg(test)]

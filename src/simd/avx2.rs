@@ -8,7 +8,7 @@ use std::arch::x86_64::*;
 
 use super::pair::Pair;
 use super::traits::{binary_ops, nibble_counts};
-use super::{Bits, Isa, Kernel, Vector};
+use super::{Bits, Isa, Routine, Vector};
 
 pub(super) fn detected() -> bool {
     is_x86_feature_detected!("avx2")
@@ -18,8 +18,9 @@ pub(super) fn detected() -> bool {
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-pub(super) fn run<K: Kernel>(kernel: K) -> K::Output {
-    kernel.run::<Register>()
+pub(super) fn run<R: Routine>(routine: R) -> R::Output {
+    const { assert!(super::traits::fits_a_line::<Register>()) };
+    routine.run::<Register>()
 }
 
 #[derive(Clone, Copy)]
@@ -27,7 +28,7 @@ struct Register(__m256i);
 
 impl Isa for Register {
     type Vector = Register;
-    type Block = Pair<Register>;
+    type Wide = Pair<Register>;
 }
 
 #[repr(align(32))]
@@ -76,6 +77,21 @@ impl Bits for Register {
     }
 
     #[inline(always)]
+    fn splat(value: u32) -> Self {
+        Self(unsafe { _mm256_set1_epi32(value as i32) })
+    }
+
+    #[inline(always)]
+    fn shl(self, by: u32) -> Self {
+        Self(unsafe { _mm256_sllv_epi32(self.0, Self::splat(by).0) })
+    }
+
+    #[inline(always)]
+    fn shr(self, by: u32) -> Self {
+        Self(unsafe { _mm256_srlv_epi32(self.0, Self::splat(by).0) })
+    }
+
+    #[inline(always)]
     fn count_ones_u8<const WEIGHT: u8>(self) -> Self {
         let nibble = Self::splat(0x0f0f_0f0f);
         let (low, high) = (self.and(nibble), self.shr(4).and(nibble));
@@ -110,18 +126,10 @@ impl Vector for Register {
     }
 
     #[inline(always)]
-    fn splat(value: u32) -> Self {
-        Self(unsafe { _mm256_set1_epi32(value as i32) })
-    }
-
-    #[inline(always)]
-    fn shl(self, by: u32) -> Self {
-        Self(unsafe { _mm256_sllv_epi32(self.0, Self::splat(by).0) })
-    }
-
-    #[inline(always)]
-    fn shr(self, by: u32) -> Self {
-        Self(unsafe { _mm256_srlv_epi32(self.0, Self::splat(by).0) })
+    fn bit_number(self) -> Self {
+        // A power of two converts to a float exactly, and its exponent is then 127 more.
+        let float = Self(unsafe { _mm256_castps_si256(_mm256_cvtepi32_ps(self.0)) });
+        float.shr(23).wrapping_sub(Self::splat(127)).and(Self::splat(31))
     }
 
     #[inline(always)]

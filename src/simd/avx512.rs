@@ -8,7 +8,7 @@
 use std::arch::x86_64::*;
 
 use super::traits::{binary_ops, nibble_counts};
-use super::{Bits, Isa, Kernel, Vector};
+use super::{Bits, Isa, Routine, Vector};
 
 pub(super) fn detected() -> bool {
     super::avx2::detected()
@@ -21,13 +21,14 @@ pub(super) fn has_bitalg() -> bool {
 }
 
 #[target_feature(enable = "avx512f,avx512bw,avx2,bmi1,bmi2,popcnt")]
-pub(super) fn run<K: Kernel>(kernel: K) -> K::Output {
-    kernel.run::<Register<false>>()
+pub(super) fn run<R: Routine>(routine: R) -> R::Output {
+    const { assert!(super::traits::fits_a_line::<Register<false>>()) };
+    routine.run::<Register<false>>()
 }
 
 #[target_feature(enable = "avx512bitalg,avx512f,avx512bw,avx2,bmi1,bmi2,popcnt")]
-pub(super) fn run_with_bitalg<K: Kernel>(kernel: K) -> K::Output {
-    kernel.run::<Register<true>>()
+pub(super) fn run_with_bitalg<R: Routine>(routine: R) -> R::Output {
+    routine.run::<Register<true>>()
 }
 
 #[derive(Clone, Copy)]
@@ -35,7 +36,7 @@ struct Register<const BITALG: bool>(__m512i);
 
 impl<const BITALG: bool> Isa for Register<BITALG> {
     type Vector = Self;
-    type Block = Self;
+    type Wide = Self;
 }
 
 impl<const BITALG: bool> Bits for Register<BITALG> {
@@ -63,6 +64,32 @@ impl<const BITALG: bool> Bits for Register<BITALG> {
     #[inline(always)]
     fn without(self, other: Self) -> Self {
         Self(unsafe { _mm512_andnot_si512(other.0, self.0) })
+    }
+
+    #[inline(always)]
+    fn splat(value: u32) -> Self {
+        Self(unsafe { _mm512_set1_epi32(value as i32) })
+    }
+
+    #[inline(always)]
+    fn shl(self, by: u32) -> Self {
+        Self(unsafe { _mm512_sllv_epi32(self.0, Self::splat(by).0) })
+    }
+
+    #[inline(always)]
+    fn shr(self, by: u32) -> Self {
+        Self(unsafe { _mm512_srlv_epi32(self.0, Self::splat(by).0) })
+    }
+
+    #[inline(always)]
+    fn add_bits(self, b: Self, c: Self) -> (Self, Self) {
+        let (a, b, c) = (self.0, b.0, c.0);
+        unsafe {
+            (
+                Self(_mm512_ternarylogic_epi32::<0x96>(a, b, c)),
+                Self(_mm512_ternarylogic_epi32::<0xe8>(a, b, c)),
+            )
+        }
     }
 
     #[inline(always)]
@@ -100,18 +127,10 @@ impl<const BITALG: bool> Vector for Register<BITALG> {
     }
 
     #[inline(always)]
-    fn splat(value: u32) -> Self {
-        Self(unsafe { _mm512_set1_epi32(value as i32) })
-    }
-
-    #[inline(always)]
-    fn shl(self, by: u32) -> Self {
-        Self(unsafe { _mm512_sllv_epi32(self.0, Self::splat(by).0) })
-    }
-
-    #[inline(always)]
-    fn shr(self, by: u32) -> Self {
-        Self(unsafe { _mm512_srlv_epi32(self.0, Self::splat(by).0) })
+    fn bit_number(self) -> Self {
+        // A power of two converts to a float exactly, and its exponent is then 127 more.
+        let float = Self(unsafe { _mm512_castps_si512(_mm512_cvtepu32_ps(self.0)) });
+        float.shr(23).wrapping_sub(Self::splat(127))
     }
 
     #[inline(always)]

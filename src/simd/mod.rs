@@ -1,6 +1,6 @@
 //! Lane operations and CPU detection.
 //!
-//! A vector algorithm is written once, as a [`Kernel`] that is generic over an [`Isa`]. A back end
+//! A vector algorithm is written once, as a [`Routine`] that is generic over an [`Isa`]. A back end
 //! supplies only the lane operations of [`Bits`] and [`Vector`].
 //!
 //! Those operations are safe to call because the back ends' types are private to this module. The
@@ -20,7 +20,7 @@ mod traits;
 use std::fmt;
 use std::sync::OnceLock;
 
-pub(crate) use traits::{BIT_OF_CODE, Bits, Isa, Kernel, Line, MAX_LANES, Vector};
+pub(crate) use traits::{BIT_OF_CODE, Bits, Isa, Line, MAX_LANES, Routine, Vector};
 
 use crate::{Error, Result};
 
@@ -34,6 +34,17 @@ pub(crate) fn prefetch<T>(address: *const T) {
     // SAFETY: every x86-64 CPU has the instruction, and it never faults.
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    _ = address;
+}
+
+/// Likewise, but only as far as the second level, for memory that is not needed just yet.
+#[inline(always)]
+pub(crate) fn prefetch_far<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has the instruction, and it never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
     }
     _ = address;
 }
@@ -56,6 +67,16 @@ pub enum Simd {
 }
 
 impl Simd {
+    /// Each back end and its name.
+    #[doc(hidden)]
+    pub const NAMES: &[(Simd, &str)] = &[
+        (Simd::Auto, "auto"),
+        (Simd::Portable, "portable"),
+        (Simd::Avx2, "avx2"),
+        (Simd::Avx512, "avx512"),
+        (Simd::Neon, "neon"),
+    ];
+
     /// The back ends that this CPU can run, narrowest first.
     ///
     /// ```
@@ -71,13 +92,16 @@ impl Simd {
 
 impl fmt::Display for Simd {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Simd::Auto => "auto",
-            Simd::Portable => "portable",
-            Simd::Avx2 => "avx2",
-            Simd::Avx512 => "avx512",
-            Simd::Neon => "neon",
-        })
+        f.pad(crate::names::name_of(Simd::NAMES, *self))
+    }
+}
+
+/// Reads a back end's name, as it is displayed.
+impl std::str::FromStr for Simd {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Simd> {
+        crate::names::parse(Simd::NAMES, name)
     }
 }
 
@@ -149,25 +173,25 @@ impl Backend {
         }
     }
 
-    /// Runs `kernel`, compiled for this back end.
+    /// Runs `routine`, compiled for this back end.
     #[inline]
-    pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
+    pub fn run<R: Routine>(self, routine: R) -> R::Output {
         match self.0 {
-            Kind::Portable => portable::run::<K, 4>(kernel),
+            Kind::Portable => portable::run::<R, 4>(routine),
             #[cfg(test)]
-            Kind::PortableWide => portable::run::<K, 16>(kernel),
+            Kind::PortableWide => portable::run::<R, 16>(routine),
             // SAFETY: `detect` makes this kind only after finding its CPU features.
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx2 => unsafe { avx2::run(kernel) },
+            Kind::Avx2 => unsafe { avx2::run(routine) },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx512 { bitalg: false } => unsafe { avx512::run(kernel) },
+            Kind::Avx512 { bitalg: false } => unsafe { avx512::run(routine) },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx512 { bitalg: true } => unsafe { avx512::run_with_bitalg(kernel) },
+            Kind::Avx512 { bitalg: true } => unsafe { avx512::run_with_bitalg(routine) },
             // SAFETY: as above.
             #[cfg(target_arch = "aarch64")]
-            Kind::Neon => unsafe { neon::run(kernel) },
+            Kind::Neon => unsafe { neon::run(routine) },
         }
     }
 

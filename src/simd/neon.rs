@@ -8,15 +8,16 @@ use std::arch::aarch64::*;
 
 use super::pair::Pair;
 use super::traits::binary_ops;
-use super::{Bits, Isa, Kernel, Vector};
+use super::{Bits, Isa, Routine, Vector};
 
 pub(super) fn detected() -> bool {
     std::arch::is_aarch64_feature_detected!("neon")
 }
 
 #[target_feature(enable = "neon")]
-pub(super) fn run<K: Kernel>(kernel: K) -> K::Output {
-    kernel.run::<Register>()
+pub(super) fn run<R: Routine>(routine: R) -> R::Output {
+    const { assert!(super::traits::fits_a_line::<Register>()) };
+    routine.run::<Register>()
 }
 
 #[derive(Clone, Copy)]
@@ -24,7 +25,7 @@ struct Register(uint32x4_t);
 
 impl Isa for Register {
     type Vector = Register;
-    type Block = Pair<Pair<Register>>;
+    type Wide = Pair<Pair<Register>>;
 }
 
 /// For each choice of lanes, the numbers of their bytes in order.
@@ -88,6 +89,21 @@ impl Bits for Register {
     }
 
     #[inline(always)]
+    fn splat(value: u32) -> Self {
+        Self(unsafe { vdupq_n_u32(value) })
+    }
+
+    #[inline(always)]
+    fn shl(self, by: u32) -> Self {
+        Self(unsafe { vshlq_u32(self.0, vdupq_n_s32(by as i32)) })
+    }
+
+    #[inline(always)]
+    fn shr(self, by: u32) -> Self {
+        Self(unsafe { vshlq_u32(self.0, vdupq_n_s32(-(by as i32))) })
+    }
+
+    #[inline(always)]
     fn count_ones_u8<const WEIGHT: u8>(self) -> Self {
         Self::from_bytes(unsafe { vmulq_u8(vcntq_u8(self.bytes()), vdupq_n_u8(WEIGHT)) })
     }
@@ -121,18 +137,8 @@ impl Vector for Register {
     }
 
     #[inline(always)]
-    fn splat(value: u32) -> Self {
-        Self(unsafe { vdupq_n_u32(value) })
-    }
-
-    #[inline(always)]
-    fn shl(self, by: u32) -> Self {
-        Self(unsafe { vshlq_u32(self.0, vdupq_n_s32(by as i32)) })
-    }
-
-    #[inline(always)]
-    fn shr(self, by: u32) -> Self {
-        Self(unsafe { vshlq_u32(self.0, vdupq_n_s32(-(by as i32))) })
+    fn bit_number(self) -> Self {
+        Self::splat(31).wrapping_sub(Self(unsafe { vclzq_u32(self.0) }))
     }
 
     #[inline(always)]

@@ -36,6 +36,21 @@ impl<V: Bits> Bits for Pair<V> {
     }
 
     #[inline(always)]
+    fn splat(value: u32) -> Self {
+        Pair(V::splat(value), V::splat(value))
+    }
+
+    #[inline(always)]
+    fn shl(self, by: u32) -> Self {
+        Pair(self.0.shl(by), self.1.shl(by))
+    }
+
+    #[inline(always)]
+    fn shr(self, by: u32) -> Self {
+        Pair(self.0.shr(by), self.1.shr(by))
+    }
+
+    #[inline(always)]
     fn count_ones_u8<const WEIGHT: u8>(self) -> Self {
         Pair(self.0.count_ones_u8::<WEIGHT>(), self.1.count_ones_u8::<WEIGHT>())
     }
@@ -44,6 +59,11 @@ impl<V: Bits> Bits for Pair<V> {
     fn widen_u8(self) -> [Self; 2] {
         let (low, high) = (self.0.widen_u8(), self.1.widen_u8());
         [Pair(low[0], high[0]), Pair(low[1], high[1])]
+    }
+
+    #[inline(always)]
+    fn verdict(self) -> u16 {
+        self.0.or(self.1).verdict()
     }
 
     #[inline(always)]

@@ -2,11 +2,12 @@
 
 use std::array::from_fn;
 
-use super::{Bits, Isa, Kernel, Vector};
+use super::{Bits, Isa, Routine, Vector};
 
 #[inline(never)]
-pub(super) fn run<K: Kernel, const L: usize>(kernel: K) -> K::Output {
-    kernel.run::<Lanes<L>>()
+pub(super) fn run<R: Routine, const L: usize>(routine: R) -> R::Output {
+    const { assert!(super::traits::fits_a_line::<Lanes<L>>()) };
+    routine.run::<Lanes<L>>()
 }
 
 #[derive(Clone, Copy)]
@@ -14,7 +15,7 @@ struct Lanes<const L: usize>([u32; L]);
 
 impl<const L: usize> Isa for Lanes<L> {
     type Vector = Lanes<L>;
-    type Block = Lanes<16>;
+    type Wide = Lanes<16>;
 }
 
 impl<const L: usize> Lanes<L> {
@@ -70,6 +71,21 @@ impl<const L: usize> Bits for Lanes<L> {
     }
 
     #[inline(always)]
+    fn splat(value: u32) -> Self {
+        Lanes([value; L])
+    }
+
+    #[inline(always)]
+    fn shl(self, by: u32) -> Self {
+        self.map(|lane| lane << by)
+    }
+
+    #[inline(always)]
+    fn shr(self, by: u32) -> Self {
+        self.map(|lane| lane >> by)
+    }
+
+    #[inline(always)]
     fn count_ones_u8<const WEIGHT: u8>(self) -> Self {
         self.map(|bits| {
             let twos = bits.wrapping_sub(bits >> 1 & 0x5555_5555);
@@ -108,18 +124,8 @@ impl<const L: usize> Vector for Lanes<L> {
     }
 
     #[inline(always)]
-    fn splat(value: u32) -> Self {
-        Lanes([value; L])
-    }
-
-    #[inline(always)]
-    fn shl(self, by: u32) -> Self {
-        self.map(|lane| lane << by)
-    }
-
-    #[inline(always)]
-    fn shr(self, by: u32) -> Self {
-        self.map(|lane| lane >> by)
+    fn bit_number(self) -> Self {
+        self.map(u32::trailing_zeros)
     }
 
     #[inline(always)]

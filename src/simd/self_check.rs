@@ -2,7 +2,7 @@
 
 use oorandom::Rand32;
 
-use super::{Backend, Bits, Isa, Kernel, MAX_LANES, Vector, portable};
+use super::{Backend, Bits, Isa, MAX_LANES, Routine, Vector, portable};
 
 /// Enough to catch a wrong operation, and few enough to take some tens of microseconds.
 const START_UP_ROUNDS: usize = 16;
@@ -26,7 +26,7 @@ struct Exercise {
     rounds: usize,
 }
 
-impl Kernel for Exercise {
+impl Routine for Exercise {
     type Output = (usize, u64);
 
     #[inline(always)]
@@ -39,7 +39,7 @@ impl Kernel for Exercise {
                 *lane = random.rand_u32() * random.rand_range(0..4).min(1);
             }
             let input = std::hint::black_box(&input);
-            digest.bits::<I::Block>(input);
+            digest.bits::<I::Wide>(input);
             digest.bits::<I::Vector>(input);
             digest.vector::<I::Vector>(input);
         }
@@ -78,13 +78,17 @@ impl Digest {
         let counts = a.count_ones_u8::<1>().add_u8(b.count_ones_u8::<4>());
         self.results(&[a.and(b), a.or(b), a.xor(b), a.without(b), a.saturating_add_u16(b), counts]);
         self.results(&a.widen_u8());
+        let (ones, twos) = a.add_bits(b, V::splat(input[1]));
+        self.results(&[ones, twos, a.shl(3), a.shr(27)]);
         self.words(&[a.nonzero_u32(), a.any().into(), a.xor(a).any().into()]);
+        self.words(&[a, a.xor(a)].map(|bits| u32::from(bits.verdict() != 0)));
     }
 
     #[inline(always)]
     fn vector<V: Vector>(&mut self, input: &[u32; 2 * MAX_LANES]) {
         let (a, b) = Self::operands::<V>(input);
-        self.results(&[a.wrapping_sub(b), a.wrapping_mul(b), a.min(b), a.shl(3), a.shr(27)]);
+        self.results(&[a.wrapping_sub(b), a.wrapping_mul(b), a.min(b)]);
+        self.results(&[a.shl(input[2] % 32).or(V::splat(1 << 31)).lowest_bit().bit_number()]);
         self.results(&a.zip_u16(V::splat(input[0]).xor(b)));
         // SAFETY: at most four places of 8 elements, 12 apart, in an input of 64 such elements.
         self.results(&[unsafe { V::load_strided(input.as_ptr().cast(), 12) }]);

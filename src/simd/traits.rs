@@ -1,4 +1,4 @@
-//! What a back end supplies, and what a kernel may use.
+//! What a back end supplies, and what a routine may use.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -18,7 +18,7 @@ pub(crate) const BIT_OF_CODE: [u8; 32] = {
     bits
 };
 
-/// One cache line of memory, the size of an [`Isa::Block`].
+/// One cache line of memory, the size of an [`Isa::Wide`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(crate) struct Line(pub [u64; 8]);
@@ -28,21 +28,32 @@ impl Line {
     pub const ONES: Line = Line([!0; 8]);
 
     #[inline(always)]
-    pub fn get<I: Isa>(&self) -> I::Block {
-        // SAFETY: a block is as long as a line.
-        unsafe { I::Block::load(self) }
+    pub fn get<I: Isa>(&self) -> I::Wide {
+        const { assert!(fits_a_line::<I>()) };
+        // SAFETY: the two are equally long.
+        unsafe { I::Wide::load(self) }
     }
 
     #[inline(always)]
-    pub fn set<I: Isa>(&mut self, block: I::Block) {
-        // SAFETY: a block is as long as a line.
-        unsafe { block.store(self) }
+    pub fn set<I: Isa>(&mut self, bits: I::Wide) {
+        const { assert!(fits_a_line::<I>()) };
+        // SAFETY: the two are equally long.
+        unsafe { bits.store(self) }
     }
+}
+
+/// What every routine assumes of a back end. It is checked as each is compiled.
+pub(super) const fn fits_a_line<I: Isa>() -> bool {
+    let lanes = I::Vector::LANES;
+    I::Wide::BYTES == size_of::<Line>()
+        && 4 * MAX_LANES == size_of::<Line>()
+        && lanes >= 4
+        && MAX_LANES.is_multiple_of(lanes)
 }
 
 /// A vector algorithm. Mark `run` and all that it calls `#[inline(always)]`, and keep vector
 /// operations out of closures: only inlined code is compiled with the back end's instructions.
-pub(crate) trait Kernel {
+pub(crate) trait Routine {
     type Output;
     fn run<I: Isa>(self) -> Self::Output;
 }
@@ -52,7 +63,7 @@ pub(crate) trait Isa {
     /// One register.
     type Vector: Vector;
     /// 512 bits on every back end, so that data is laid out the same for all.
-    type Block: Bits;
+    type Wide: Bits;
 }
 
 /// Operations on a string of bits, bytes or 16-bit lanes.
@@ -74,6 +85,13 @@ pub(crate) trait Bits: Copy {
     /// `self & !other`.
     fn without(self, other: Self) -> Self;
 
+    /// The same in each 32-bit lane.
+    fn splat(value: u32) -> Self;
+    /// Shifts 32-bit lanes. `by` is below 32, and should be a constant.
+    fn shl(self, by: u32) -> Self;
+    /// Shifts 32-bit lanes. `by` is below 32, and should be a constant.
+    fn shr(self, by: u32) -> Self;
+
     /// The set bits of each byte, times `WEIGHT`, which is at most 16.
     fn count_ones_u8<const WEIGHT: u8>(self) -> Self;
     /// Adds bytes. No sum may pass 255.
@@ -83,6 +101,19 @@ pub(crate) trait Bits: Copy {
     fn saturating_add_u16(self, other: Self) -> Self;
     /// Bit i tells whether 32-bit lane i is not zero.
     fn nonzero_u32(self) -> u32;
+
+    /// Adds three bits in each position, giving the ones and the twos.
+    #[inline(always)]
+    fn add_bits(self, b: Self, c: Self) -> (Self, Self) {
+        let odd = b.xor(c);
+        (odd.xor(self), b.and(c).or(odd.and(self)))
+    }
+
+    /// Zero when no bit is set, and anything else otherwise: whatever is quickest to store.
+    #[inline(always)]
+    fn verdict(self) -> u16 {
+        self.nonzero_u32() as u16
+    }
 
     #[inline(always)]
     fn any(self) -> bool {
@@ -96,14 +127,12 @@ pub(crate) trait Vector: Bits {
     /// A choice of lanes, prepared for [`Vector::store_packed`].
     type Packing: Copy;
 
-    fn splat(value: u32) -> Self;
     fn wrapping_sub(self, other: Self) -> Self;
     fn wrapping_mul(self, other: Self) -> Self;
     fn min(self, other: Self) -> Self;
-    /// `by` is below 32, and should be a constant.
-    fn shl(self, by: u32) -> Self;
-    /// `by` is below 32, and should be a constant.
-    fn shr(self, by: u32) -> Self;
+
+    /// For lanes of one set bit, its position. Other lanes are unspecified.
+    fn bit_number(self) -> Self;
 
     /// Chooses the lanes whose bits are set. Bits past the last lane are ignored.
     fn packing(lanes: u32) -> Self::Packing;

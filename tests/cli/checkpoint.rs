@@ -177,7 +177,7 @@ fn files_of_other_counts_are_refused_and_left_alone() {
     sandbox.run("9 --checkpoint c").ok();
     sandbox.write("notes", "my notes");
     for (name, old, new) in
-        [("format", "checkpoint 1", "checkpoint 2"), ("partition", "partition=1", "partition=2")]
+        [("format", "checkpoint 1", "checkpoint 2"), ("partition", "partition=1", "partition=9")]
     {
         sandbox.write(name, sandbox.read("c"));
         forge(&sandbox, name, |body| body.replace(old, new));

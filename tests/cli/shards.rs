@@ -94,10 +94,10 @@ fn subtotals_past_64_bits_survive_the_file_merge_and_json() {
 #[test]
 fn large_boards_keep_their_units_and_their_deal() {
     for (count, units) in [
-        ("22", 6566),
+        ("22 --partition 1", 6566),
         ("25", 135_633),
-        ("28", 566_219),
-        ("28 --unique", 567_279),
+        ("28 --partition 1", 566_219),
+        ("28 --unique --partition 1", 567_279),
         ("20 --engine backtrack", 2482),
         ("28 --engine backtrack", 157_192),
     ] {

@@ -16,7 +16,7 @@ use std::cell::RefCell;
 use super::prefix::Prefix;
 use crate::board::Grid;
 use crate::engine::Stop;
-use crate::simd::{BIT_OF_CODE, Backend, Isa, Kernel, MAX_LANES, Vector};
+use crate::simd::{BIT_OF_CODE, Backend, Isa, MAX_LANES, Routine, Vector};
 
 /// Nodes in a step. Larger batches mispredict less, until three stacks outgrow the L1 cache.
 const BATCH: usize = 256;
@@ -144,7 +144,7 @@ struct Search<'a, 'b, const ARRAYS: usize> {
     solved: Solved<'b, ARRAYS>,
 }
 
-impl<const ARRAYS: usize> Kernel for Search<'_, '_, ARRAYS> {
+impl<const ARRAYS: usize> Routine for Search<'_, '_, ARRAYS> {
     /// The queens placed before the last column.
     type Output = u64;
 

@@ -17,8 +17,7 @@ pub(crate) use listing::Listing;
 use oorandom::Rand64;
 use prefix::Prefix;
 
-use super::{Crew, Job, Memory, Stop, Stratum, Subtotal, Work, pick, scattered};
-use crate::Result;
+use super::{Allowance, Crew, Job, Memory, Stop, Stratum, Subtotal, Work, pick, scattered};
 use crate::board::Grid;
 use crate::simd::Backend;
 
@@ -144,15 +143,14 @@ impl Work for Backtrack {
         Memory { least, wanted: least }
     }
 
-    fn count(&self, crew: &dyn Crew, _memory: u64) -> Result<()> {
+    fn count(&self, crew: &dyn Crew, _memory: u64) {
         let depth = self.job_depth(crew.threads());
         let wanted = scattered(self.units.len()).filter(|&unit| crew.wants(unit));
         crew.run(&mut wanted.flat_map(|unit| self.jobs(unit, depth, crew)));
-        Ok(())
     }
 
     /// Knuth's estimate: a random descent, scaled by the choices that it passed.
-    fn probe(&self, unit: usize, random: &mut Rand64, _memory: u64) -> f64 {
+    fn probe(&self, unit: usize, random: &mut Rand64, _allowance: Allowance) -> f64 {
         let (mut prefix, mut scale) = (self.units[unit], 1.0);
         for _ in prefix.depth()..self.depth_with(self.seconds() / (4.0 * PROBE_SECONDS)) {
             let children: Vec<Prefix> = prefix.children(&self.grid).collect();

@@ -11,49 +11,39 @@
 //! Q(N) = sum over R, C of  dark(R, C) × light(not R, not C)
 //! ```
 //!
-//! Each colour splits again, into its squares on even rows and those on odd rows. These four
-//! *quarters* are boards of about N/2 × N/2. Two quarters of one colour share no row and no column,
-//! only diagonals. So `dark(R, C)` is a number of pairs: one placement from each dark quarter, on
-//! the rows and columns that R and C give it, with no diagonal in common. The placements of one
-//! quarter on one row set and one column set are a *cell*. [`plain`] is this sum and nothing more.
+//! Each colour splits again, into its squares on even rows and those on odd rows. Two such quarters
+//! share no row and no column, only diagonals. So `dark(R, C)` is a number of pairs: one placement
+//! from each dark quarter, with no diagonal in common. [`sum::plain`] is this and nothing more.
 //!
-//! # Why it is fast
+//! # Layers
 //!
-//! - [`partition`] drops seven eighths of the sum by symmetry, and cuts the rest into units.
-//! - [`lists`] makes a cell's placements by joining half-placements.
-//! - The even-row quarters are *held*: listed once, sliced so that one AND tests 512 placements,
-//!   and shared by all threads. The odd-row quarters are *streamed* past them.
-//! - [`tree`] groups held placements that share diagonals, so most streamed ones skip most groups.
-//! - [`tally`] counts the pairs of two cells without naming any. [`sieve`] picks pairs out one by
-//!   one, with [`pairs`], which is cheaper where they are rare.
-//!   [`model`] chooses between them.
-//! - [`tile`] runs the two colours over a cache-sized part of the sum, and multiplies them.
-//! - [`schedule`] keeps the held lists under the memory cap, and hands out the jobs.
+//! Each imports only those above it. `docs/parity.md` ends with a glossary of their words.
+//!
+//! | layer | its job |
+//! |---|---|
+//! | [`sum`] | The mathematics: quarters, placements, the two partitions and their weights. |
+//! | [`kernel`] | Counting the pairs of many cells at once, into a table. |
+//! | [`blocking`] | The loop nest, and fitting it to the memory, the caches and the threads. |
 
-mod lists;
-mod model;
-mod pairs;
-mod partition;
-mod plain;
-mod quarter;
-mod schedule;
-mod sieve;
-mod table;
-mod tally;
+mod blocking;
+mod kernel;
+mod sum;
 #[cfg(test)]
 mod tests;
-mod tile;
-mod tree;
 
-pub use model::{PairKernel, Tuning};
+pub use blocking::model::Tuning;
+pub use blocking::trial::Trial;
 use oorandom::Rand64;
 
-use super::{Crew, Memory, Stratum, Work};
-use crate::Result;
+use super::{Allowance, Crew, DarkQueens, Memory, Stratum, Work};
 use crate::board::Grid;
 use crate::simd::Backend;
-use model::Model;
-use partition::Partition;
+use blocking::Product;
+use blocking::model::Model;
+use sum::Partition;
+
+/// Partition 2 is the default for even plain boards from this size on, where it is the faster.
+const SLIDE_FROM: usize = 22;
 
 pub(crate) struct Parity {
     partition: Partition,
@@ -64,28 +54,65 @@ pub(crate) struct Parity {
 }
 
 impl Parity {
-    pub fn new(grid: &Grid, backend: Backend, tuning: Tuning) -> Parity {
-        let partition = Partition::new(grid);
-        let models = partition.classes.iter().map(|class| Model::sample(class, &tuning)).collect();
+    /// Whether a board has partition 2.
+    pub fn can_slide(grid: &Grid) -> bool {
+        grid.size > 0 && grid.size.is_multiple_of(2) && grid.is_plain()
+    }
+
+    /// The partition that a board takes by default.
+    pub fn usual_partition(grid: &Grid) -> u32 {
+        if Parity::can_slide(grid) && grid.size >= SLIDE_FROM { 2 } else { 1 }
+    }
+
+    /// `partition` is 1, or 2 for a board that [`Parity::can_slide`].
+    pub fn new(grid: &Grid, partition: u32, backend: Backend, tuning: Tuning) -> Parity {
+        match partition {
+            1 => Parity::of(sum::terms::partition(grid), backend, tuning),
+            _ => Parity::of(sum::shapes::partition(grid), backend, tuning),
+        }
+    }
+
+    /// The modelled core-seconds of the whole count.
+    fn seconds(&self) -> f64 {
+        self.models.iter().map(|model| model.size * model.seconds_per_size).sum()
+    }
+
+    fn of<C: Product + 'static>(
+        (partition, classes): (Partition, Vec<C>),
+        backend: Backend,
+        tuning: Tuning,
+    ) -> Parity {
+        let model = |(number, class)| Model::new(Box::new(class), &partition, number, &tuning);
+        let models = classes.into_iter().enumerate().map(model).collect();
         Parity { partition, models, backend, tuning }
     }
 }
 
 impl Work for Parity {
     fn strata(&self) -> Vec<Stratum> {
-        let models = self.models.iter().enumerate();
-        models.map(|(class, model)| self.partition.stratum(class, model.seconds_per_term)).collect()
+        let stratum = |(number, Model { class, seconds_per_size, .. }): (usize, &Model)| Stratum {
+            dark_queens: Some(DarkQueens {
+                queens: class.dark_queens(),
+                is_mirrored: class.is_mirrored(),
+            }),
+            ..self.partition.stratum(number, *seconds_per_size)
+        };
+        self.models.iter().enumerate().map(stratum).collect()
+    }
+
+    fn multiple(&self) -> u128 {
+        self.partition.multiple
     }
 
     fn memory(&self, threads: usize) -> Memory {
-        schedule::memory(self, threads)
+        blocking::budget::memory(self, threads)
     }
 
-    fn count(&self, crew: &dyn Crew, memory: u64) -> Result<()> {
-        schedule::count(self, crew, memory)
+    fn count(&self, crew: &dyn Crew, memory: u64) {
+        blocking::schedule::count(self, crew, memory)
     }
 
-    fn probe(&self, unit: usize, random: &mut Rand64, memory: u64) -> f64 {
-        schedule::probe(self, unit, random, memory)
+    fn probe(&self, unit: usize, random: &mut Rand64, allowance: Allowance) -> f64 {
+        blocking::probe::probe(self, unit, random, allowance)
     }
 }

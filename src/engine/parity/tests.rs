@@ -1,40 +1,57 @@
+//! The whole engine against the plain form. The kernels and the partitions have tests of their own.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
 use oorandom::Rand64;
 
-use super::lists::{Lister, Placement};
-use super::quarter::Colour;
-use super::table::{Product, Table, Weigh};
-use super::tree::Batch;
+use super::kernel::KERNELS;
+use super::sum::plain;
 use super::*;
-use crate::engine::testing::{holed_board, nearly_full_board, subtotals, total};
-use crate::engine::{Stop, textbook};
+use crate::engine::testing::{
+    Moment, holed_board, nearly_full_board, some_subtotals, subtotals, total,
+};
+use crate::engine::textbook;
 use crate::{Puzzle, Simd, Square, Subset, published};
-
-const KERNELS: [Option<PairKernel>; 2] = [Some(PairKernel::Tally), Some(PairKernel::Sieve)];
 
 fn best() -> Backend {
     Backend::new(Simd::Auto).unwrap()
 }
 
-/// The engine on every back end, with each kernel.
-fn variants(grid: &Grid) -> impl Iterator<Item = Parity> {
-    let pairs =
-        Backend::all().into_iter().flat_map(|backend| KERNELS.map(|kernel| (backend, kernel)));
-    pairs
-        .map(|(backend, kernel)| Parity::new(grid, backend, Tuning { kernel, ..Tuning::default() }))
+fn usual(size: usize, partition: u32) -> Parity {
+    Parity::new(&Grid::plain(size), partition, best(), Tuning::default())
 }
 
-/// The number of dark queens and the subtotal of each class that has solutions.
+/// Each kernel, flipped and not.
+fn tunings() -> impl Iterator<Item = Tuning> {
+    let tuning = |name, flip| Tuning { kernel: Some(name), flip: Some(flip), ..Tuning::default() };
+    KERNELS
+        .into_iter()
+        .flat_map(move |kernel| [false, true].map(|flip| tuning(kernel.name(), flip)))
+}
+
+/// The engine on every back end, with each tuning and each partition that the board has.
+fn variants(grid: &Grid) -> impl Iterator<Item = Parity> {
+    let last = if Parity::can_slide(grid) { 2 } else { 1 };
+    let cases = tunings().flat_map(move |tuning| {
+        (1..=last)
+            .filter(move |&partition| partition == 1 || tuning.flip == Some(false))
+            .map(move |partition| (partition, tuning))
+    });
+    cases.flat_map(move |(partition, tuning)| {
+        Backend::all().into_iter().map(move |backend| Parity::new(grid, partition, backend, tuning))
+    })
+}
+
+/// The number of dark queens and the solutions of each class that has some.
 fn by_class(engine: &Parity) -> Vec<(usize, u128)> {
     let units = subtotals(engine, 1, u64::MAX);
-    let classes = engine.partition.classes.iter().zip(engine.strata()).map(|(class, stratum)| {
-        let dark_queens = class.rows.iter().map(|axis| axis[0].members.count_ones() as usize).sum();
-        (dark_queens, stratum.groups.iter().flat_map(|group| &units[group.units.clone()]).sum())
+    let classes = engine.strata().into_iter().map(|stratum| {
+        let sum: u128 = stratum.groups.iter().flat_map(|group| &units[group.units.clone()]).sum();
+        assert_eq!(sum % engine.multiple(), 0);
+        (stratum.dark_queens.unwrap().queens, sum / engine.multiple())
     });
     classes.filter(|&(_, subtotal)| subtotal > 0).collect()
-}
-
-fn nonzero(counts: Vec<u128>) -> Vec<(usize, u128)> {
-    counts.into_iter().enumerate().filter(|&(_, count)| count > 0).collect()
 }
 
 #[test]
@@ -59,7 +76,8 @@ fn every_kernel_matches_the_plain_form_class_by_class() {
         let grid = Grid::new(
             &holed_board(size, 0.1, &mut random).with_block(Square::new(1, size.min(2))).unwrap(),
         );
-        let expected = nonzero(plain::count_by_dark_queens(&grid));
+        let counts = plain::count_by_dark_queens(&grid).into_iter().enumerate();
+        let expected: Vec<_> = counts.filter(|&(_, count)| count > 0).collect();
         variants(&grid).for_each(|engine| assert_eq!(by_class(&engine), expected, "{grid:?}"));
     }
 }
@@ -73,14 +91,33 @@ fn every_kernel_gives_the_published_counts() {
     }
 }
 
+#[test]
+fn each_unit_of_partition_2_is_the_weighted_sum_of_its_plain_quadruples() {
+    for size in [8, 10, 12] {
+        let (grid, engine) = (Grid::plain(size), usual(size, 2));
+        let classes = sum::shapes::partition(&grid).1;
+        for (unit, subtotal) in subtotals(&engine, 1, u64::MAX).into_iter().enumerate() {
+            let panel = engine.partition.panel_of(unit);
+            let quadruples =
+                classes[panel.tile.class].quadruples(&panel.tile, panel.strip(unit).start);
+            let sums = quadruples.map(|(rows, columns, weight)| {
+                u128::from(weight) * plain::quadruple(&grid, rows, columns)
+            });
+            assert_eq!(subtotal, sums.sum::<u128>(), "N = {size}, unit {unit}");
+        }
+    }
+}
+
 /// On an even board, a class stands for k and N − k dark queens together.
 fn assert_subtotals(table: &[(usize, &[(usize, u128)])]) {
     for &(size, expected) in table {
-        assert_eq!(
-            by_class(&Parity::new(&Grid::plain(size), best(), Tuning::default())),
-            expected,
-            "N = {size}"
-        );
+        for partition in 1..=2 - size as u32 % 2 {
+            assert_eq!(
+                by_class(&usual(size, partition)),
+                expected,
+                "N = {size}, partition {partition}"
+            );
+        }
     }
 }
 
@@ -100,19 +137,14 @@ fn subtotals_by_dark_queens() {
 
 #[test]
 fn slow_subtotals_past_32_bits() {
-    assert_subtotals(&[
-        (
-            19,
-            &[
-                (5, 26_296),
-                (7, 156_210_840),
-                (9, 3_508_201_080),
-                (11, 1_298_380_976),
-                (13, 5_238_656),
-            ],
-        ),
-        (20, &[(6, 12_533_164), (8, 8_807_622_928), (10, 30_209_032_792)]),
-    ]);
+    assert_subtotals(&[(
+        19,
+        &[(5, 26_296), (7, 156_210_840), (9, 3_508_201_080), (11, 1_298_380_976), (13, 5_238_656)],
+    )]);
+    assert_eq!(
+        by_class(&usual(20, 2)),
+        [(6, 12_533_164), (8, 8_807_622_928), (10, 30_209_032_792)]
+    );
 }
 
 #[test]
@@ -140,8 +172,8 @@ fn the_widest_masks_work() {
     for size in (24..=32).flat_map(|size| [size; 3]) {
         let puzzle = nearly_full_board(size, 14, &mut random);
         let expected = textbook::count(&puzzle);
-        for engine in variants(&Grid::new(&puzzle)) {
-            let classes = by_class(&engine);
+        for tuning in tunings() {
+            let classes = by_class(&Parity::new(&Grid::new(&puzzle), 1, best(), tuning));
             assert_eq!(classes.iter().map(|class| class.1).sum::<u128>(), expected, "{puzzle:?}");
             most_rows = classes
                 .iter()
@@ -149,141 +181,94 @@ fn the_widest_masks_work() {
                 .fold(most_rows, usize::max);
         }
     }
-    assert!(most_rows > tally::MAX_ROWS, "no solution needed more rows than a join takes");
+    assert!(most_rows > 8, "no solution needed more rows than a join takes");
 }
 
 #[test]
 fn no_tuning_or_memory_cap_moves_a_subtotal() {
-    let usual = Tuning::default();
-    let tunings = [
-        Tuning { table_entries: 1, ..usual },
-        Tuning { table_entries: 1 << 13, list_placements: 1000, ..usual },
-        Tuning { batch: 5, least_blocks: 1, ..usual },
-        Tuning { least_blocks: 1000, ..usual },
-        Tuning { ceiling: 3, ..usual },
-    ];
-    for grid in [13, 14].map(Grid::plain) {
-        let expected = subtotals(&Parity::new(&grid, best(), usual), 1, u64::MAX);
-        for kernel in KERNELS {
-            for tuning in tunings {
-                let tuning = Tuning { kernel, ..tuning };
-                assert_eq!(
-                    subtotals(&Parity::new(&grid, best(), tuning), 64, u64::MAX),
-                    expected,
-                    "{tuning:?}"
-                );
+    for (size, partition) in [(11, 1), (12, 1), (12, 2)] {
+        let expected = subtotals(&usual(size, partition), 1, u64::MAX);
+        for forced in tunings() {
+            for tuning in [
+                Tuning { list_cells: 1, ..forced },
+                Tuning { list_cells: 100, batch: 5, ..forced },
+                Tuning { ceiling: 3, ..forced },
+            ] {
+                let engine = Parity::new(&Grid::plain(size), partition, best(), tuning);
+                assert_eq!(subtotals(&engine, 64, u64::MAX), expected, "{tuning:?}");
             }
         }
     }
-    let engine = Parity::new(&Grid::plain(17), best(), usual);
-    assert_eq!(subtotals(&engine, 1, engine.memory(1).least), subtotals(&engine, 1, u64::MAX));
+    for (size, partition, flip) in [(17, 1, false), (17, 1, true), (16, 2, false)] {
+        let engine = Parity::new(
+            &Grid::plain(size),
+            partition,
+            best(),
+            Tuning { flip: Some(flip), ..Tuning::default() },
+        );
+        assert_eq!(subtotals(&engine, 1, engine.memory(1).least), subtotals(&engine, 1, u64::MAX));
+    }
 }
 
 #[test]
-fn long_row_sets_are_listed_as_the_plain_form_lists_them() {
-    let quarter = Colour::new(&Grid::plain(32), 0).held;
-    let mut lister = Lister::default();
-    for (rows, columns) in
-        [(0, 0), (0x8001, 0x0180), (0xd32b, 0xe1c7), (0xf01f, 0x9ab6), (0x1ff8, 0xf83e)]
+fn lists_that_do_not_fit_the_cap_are_packed_in_parts() {
+    let engine = usual(22, 2);
+    let first_of_each = engine.strata().into_iter().map(|stratum| stratum.groups[1].units.start);
+    let count =
+        |memory| some_subtotals(&engine, first_of_each.clone().collect(), memory, Moment::Never);
+    let expected = count(u64::MAX);
+    assert!(expected.values().filter(|&&subtotal| subtotal > 0).count() >= 2);
+    assert_eq!(count(engine.memory(1).least), expected);
+}
+
+#[test]
+fn a_count_that_is_stopped_at_random_moments_resumes_to_the_same_subtotals() {
+    let mut random = Rand64::new(4);
+    for (partition, flip, is_tight) in
+        [(1, false, false), (1, true, true), (2, false, false), (2, false, true)]
     {
-        let mut listed = Vec::new();
-        lister.start(&quarter, rows);
-        lister.cell(&quarter, columns, &mut |found| {
-            listed.extend(found.iter().map(|placement| placement.diagonals))
-        });
-        let mut expected = plain::cell(&quarter, rows, columns);
-        listed.sort_unstable();
-        expected.sort_unstable();
-        assert!(!expected.is_empty() && listed == expected, "rows {rows:#x}");
-    }
-}
-
-#[test]
-fn no_class_has_more_rows_than_its_kernels_take() {
-    for size in 0..=32 {
-        for class in Partition::new(&Grid::plain(size)).classes {
-            let [first, second] = class
-                .colours
-                .each_ref()
-                .map(|colour| colour.streamed.rows(class.rows[1][0].members).count_ones() as usize);
-            assert!(first <= tally::MAX_ROWS && second <= sieve::MAX_ROWS, "N = {size}");
+        let engine = Parity::new(
+            &Grid::plain(16),
+            partition,
+            best(),
+            Tuning { flip: Some(flip), ..Tuning::default() },
+        );
+        let expected = subtotals(&engine, 1, u64::MAX);
+        let memory = if is_tight { engine.memory(1).least } else { u64::MAX };
+        let (mut done, mut stopped) = (BTreeMap::new(), 0);
+        for attempt in 1.. {
+            // The first attempts stop while cells are measured and lists built, and later ones go further.
+            let moment = match attempt % 2 {
+                0 => Moment::AtLook(random.rand_range(0..attempt * attempt) as usize),
+                _ => Moment::After(Duration::from_micros(
+                    random.rand_range(0..10 * attempt * attempt),
+                )),
+            };
+            let left = (0..expected.len()).filter(|unit| !done.contains_key(unit)).collect();
+            done.extend(some_subtotals(
+                &engine,
+                left,
+                memory,
+                if attempt > 80 { Moment::Never } else { moment },
+            ));
+            if done.len() == expected.len() {
+                break;
+            }
+            stopped += 1;
         }
+        assert!(stopped >= 5, "only {stopped} attempts were stopped");
+        assert_eq!(done.into_values().collect::<Vec<_>>(), expected);
     }
 }
 
-/// The table entry for `held` placements that attack nothing and `streamed` of one queen each.
-fn tally_of(backend: Backend, held: u32, streamed: usize) -> u16 {
-    let (quarter, stop) = (Colour::new(&Grid::plain(32), 0).streamed, Stop::default());
-    let mut builder = tally::Builder::new([held].into_iter(), 1);
-    builder.cell(0, |list| list.resize(held as usize, 0));
-    let lanes = builder.finish(&quarter, backend, &stop);
-    let (mut batch, mut table, mut scratch) =
-        (Batch::default(), Table::default(), tally::Scratch::new());
-    batch.reserve(streamed);
-    batch.extend(&vec![Placement::default(); streamed], 0, |columns| {
-        tally::encode(columns, quarter.width)
-    });
-    table.reset(1, 1, 1);
-    batch.walk(&lanes.tree, backend, &stop, |meeting| {
-        backend.run(tally::Tally {
-            held: &lanes,
-            meeting,
-            streamed: &quarter,
-            rows: &[0],
-            table: &mut table,
-            scratch: &mut scratch,
-        });
-    });
-    table.entries()[0]
-}
-
 #[test]
-fn a_tally_is_exact_up_to_16_bits_and_then_saturates() {
-    for backend in Backend::all() {
-        for (held, streamed) in [
-            (8, 7),
-            (8, 32),
-            (15, 17),
-            (2, 32_767),
-            (255, 257),
-            (256, 256),
-            (8, 8192),
-            (1000, 1000),
-        ] {
-            let expected = (held as usize * streamed).min(u16::MAX.into());
-            assert_eq!(
-                usize::from(tally_of(backend, held, streamed)),
-                expected,
-                "{held} × {streamed}, {backend:?}"
+fn some_kernel_takes_each_class_of_the_largest_boards() {
+    for size in 27..=32 {
+        for model in (1..=2 - size as u32 % 2).flat_map(|partition| usual(size, partition).models) {
+            let queens = model.methods.each_ref().map(|method| method.load.streamed_queens);
+            assert!(
+                queens.iter().all(|&queens| KERNELS.iter().any(|kernel| kernel.takes(queens + 1)))
             );
         }
     }
-}
-
-#[test]
-fn entries_that_a_weight_would_overflow_are_set_aside() {
-    for backend in Backend::all() {
-        let mut table = Table::default();
-        table.reset(1, 1, 3);
-        table.entries_mut()[..3].copy_from_slice(&[8191, 8192, u16::MAX]);
-        let aside = backend.run(Weigh {
-            table: &mut table,
-            row_weights: &[8],
-            entry_weights: &[8; 32],
-            ceiling: u16::MAX / 8,
-        });
-        assert_eq!((&table.entries()[..3], aside), (&[65_528, 0, 0][..], vec![1, 2]));
-    }
-}
-
-#[test]
-fn the_product_of_the_largest_full_tables_does_not_overflow() {
-    let mut table = Table::default();
-    table.reset(partition::BAND, partition::SPAN, partition::SPAN);
-    table.entries_mut().fill(u16::MAX);
-    let expected = table.entries().len() as u128 * u128::from(u16::MAX).pow(2);
-    assert_eq!(
-        best().run(Product { first: &table, second: &table, band: partition::BAND }),
-        (expected, u16::MAX)
-    );
 }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::time::Duration;
 
+use crate::engine::Settings;
 use crate::run::plan::Plan;
 use crate::run::shard::Shard;
 use crate::{Counter, Engine, Error, Puzzle, Result, Square, Subset};
@@ -11,8 +12,6 @@ use crate::{Counter, Engine, Error, Puzzle, Result, Square, Subset};
 pub(super) const MAGIC: &str = "queens-checkpoint ";
 /// The version of the lines' layout.
 const FORMAT: u64 = 1;
-/// The version of what a unit's number means, and of how units are dealt to shards.
-const PARTITION: u64 = 1;
 /// Far above any count, and low enough that no number of subtotals overflows their sum.
 const SUBTOTAL_LIMIT: u128 = 1 << 96;
 
@@ -29,6 +28,8 @@ pub(super) struct Header {
     pub puzzle: Puzzle,
     pub subset: Subset,
     pub engine: Engine,
+    /// The version of what a unit's number means, and of how units are dealt to shards.
+    pub partition: u32,
     pub units: usize,
     pub shard: Shard,
 }
@@ -75,11 +76,11 @@ impl Seal {
 
 impl Header {
     fn body(&self) -> String {
-        let Header { puzzle, subset, engine, units, shard } = self;
+        let Header { puzzle, subset, engine, partition, units, shard } = self;
         let subset = SUBSETS.iter().find(|(each, _)| each == subset).map_or("", |(_, name)| name);
         let mut body =
             format!("{MAGIC}{FORMAT} n={} count={subset} engine={engine}", puzzle.size());
-        _ = write!(body, " partition={PARTITION} units={units} shard={shard}");
+        _ = write!(body, " partition={partition} units={units} shard={shard}");
         for (name, squares) in [("queens", puzzle.queens()), ("blocked", puzzle.blocked())] {
             _ = write!(
                 body,
@@ -116,7 +117,7 @@ impl Header {
         };
         for (name, value, known) in [
             ("format", body.split(' ').next(), FORMAT),
-            ("partition", field("partition"), PARTITION),
+            ("partition", field("partition"), Settings::LAST_PARTITION.into()),
         ] {
             if let Some(version) =
                 value.and_then(|value| value.parse::<u64>().ok()).filter(|&version| version > known)
@@ -138,9 +139,8 @@ impl Header {
             Some(Header {
                 puzzle,
                 subset: SUBSETS.iter().find(|(_, name)| field("count") == Some(name))?.0,
-                engine: [Engine::Backtrack, Engine::Parity]
-                    .into_iter()
-                    .find(|engine| field("engine") == Some(&engine.to_string()))?,
+                engine: field("engine")?.parse().ok().filter(|&engine| engine != Engine::Auto)?,
+                partition: field("partition")?.parse().ok()?,
                 units: field("units")?.parse().ok()?,
                 shard: field("shard")?.parse().ok()?,
             })
@@ -172,10 +172,14 @@ impl Header {
     /// The units that the file's numbers stand for, set up as `counter` asks.
     pub fn plan(&self, counter: &Counter, path: &Path) -> Result<Plan> {
         let plan = Plan::new(
-            &counter.clone().engine(self.engine).subset(self.subset),
+            &counter.clone().engine(self.engine).partition(self.partition).subset(self.subset),
             &self.puzzle,
             true,
-        )?;
+        )
+        .map_err(|error| match error {
+            Error::NoSuchPartition(_) => Error::WrongCheckpoint(path.to_owned(), error.to_string()),
+            other => other,
+        })?;
         if plan.units != self.units {
             let cause =
                 format!("the header has {} units where this board has {}", self.units, plan.units);

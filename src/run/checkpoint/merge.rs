@@ -1,5 +1,6 @@
 //! Adds up the files of one count, and recounts some of their units.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -8,7 +9,6 @@ use fixedbitset::FixedBitSet;
 
 use super::format::{Entry, Header};
 use super::reader::Reader;
-use crate::engine::parity::Tuning;
 use crate::run::plan::Plan;
 use crate::run::pool::Runner;
 use crate::run::progress::Pace;
@@ -25,10 +25,14 @@ pub struct Merged {
     pub subset: Subset,
     /// The engine whose units the files record.
     pub engine: Engine,
+    /// The version of those units.
+    pub partition: u32,
     /// The number of shards.
     pub shards: usize,
     /// The count, if every unit is there.
     pub total: Option<u128>,
+    /// With a total from the parity engine: all the solutions, by their number of dark queens.
+    pub classes: Option<BTreeMap<usize, u128>>,
     /// The share of the work that is done. It is 1 only with a total.
     pub fraction_done: f64,
     /// The shards with units left, in order.
@@ -62,6 +66,19 @@ fn collect(paths: &[PathBuf], counter: &Counter) -> Result<Collected> {
             Some(first) => first,
             None => first.insert((header.clone(), header.plan(counter, path)?, path)),
         };
+        if (&model.puzzle, model.engine) == (&header.puzzle, header.engine)
+            && model.partition != header.partition
+        {
+            let cause = format!(
+                "this file has partition {}, but {} has partition {}; count the shards of one kind again, into new files, with --partition {} or --partition {}",
+                header.partition,
+                model_path.display(),
+                model.partition,
+                header.partition.min(model.partition),
+                header.partition.max(model.partition)
+            );
+            return Err(Error::WrongCheckpoint(path.clone(), cause));
+        }
         if *model
             != (Header {
                 shard: Shard { index: model.shard.index, ..header.shard },
@@ -126,7 +143,14 @@ pub fn merge(paths: &[PathBuf]) -> Result<Merged> {
         .transpose()?;
     let fraction =
         plan.seconds_of(|units| done.count_ones(units)) / plan.seconds_of(|units| units.len());
+    let sum = |units: Range<usize>| {
+        let [start, end] = [units.start, units.end]
+            .map(|unit| records.partition_point(|record| record.unit < unit));
+        records[start..end].iter().map(|record| record.subtotal).sum()
+    };
     Ok(Merged {
+        classes: total.and_then(|_| plan.classes(header.puzzle.size(), sum)),
+        partition: header.partition,
         puzzle: header.puzzle,
         subset: header.subset,
         engine: header.engine,
@@ -154,14 +178,8 @@ pub fn audit(
     counter: &Counter,
     report: &mut dyn FnMut(Progress),
 ) -> Result<Audited> {
-    let usual = Tuning::default();
-    let tuning = Tuning {
-        table_entries: 3 << 16,
-        batch: usual.batch / 3,
-        least_blocks: usual.least_blocks + 2,
-        ..usual
-    };
-    let counter = Counter { tuning, ..counter.clone().simd(Simd::Portable) };
+    let settings = counter.settings.by_another_path();
+    let counter = Counter { settings, ..counter.clone().simd(Simd::Portable) };
     let Collected { plan, mut records, .. } = collect(paths, &counter)?;
     let (recorded, mut random) = (records.len(), unseeded_random());
     while records.len() > sample {

@@ -74,6 +74,7 @@ pub fn count_recorded(
         puzzle: puzzle.clone(),
         subset: counter.subset,
         engine: plan.engine,
+        partition: plan.partition,
         units: plan.units,
         shard: *shard,
     };

@@ -1,0 +1,122 @@
+//! A tile's held lists: building them, and the jobs that count against them.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use super::held::{Form, Held};
+use super::measure::Sizes;
+use super::nest::{self, with_scratch};
+use super::product::Extent;
+use crate::engine::parity::kernel::Spread;
+use crate::engine::parity::sum::Tile;
+
+/// The place for one held list.
+pub struct Slot<'a> {
+    sizes: &'a Sizes<'a>,
+    colour: usize,
+    layout: usize,
+    /// The tile, with just one piece of this colour's columns.
+    piece: Tile,
+    is_loose: bool,
+    held: OnceLock<Held>,
+}
+
+impl Slot<'_> {
+    /// The placements that building it takes in.
+    pub fn placements(&self) -> u64 {
+        if self.is_loose { 0 } else { self.sizes.placements(self.colour, self.layout, &self.piece) }
+    }
+
+    /// The modelled time to build it.
+    pub fn seconds(&self) -> f64 {
+        let model = &self.sizes.budget.engine().models[self.piece.class];
+        self.placements() as f64 * model.methods[self.colour].packing_seconds()
+    }
+
+    pub fn is_built(&self) -> bool {
+        self.held.get().is_some()
+    }
+
+    pub fn build(&self, spread: Spread) {
+        let Sizes { budget, stop, .. } = *self.sizes;
+        let cells = self.sizes.cells(self.colour, self.layout, &self.piece);
+        _ = self.held.set(if self.is_loose && cells.placements > 0 {
+            Held { cells, form: Form::Loose(budget.loose_placements()) }
+        } else {
+            cells.pack(&budget.setup(self.piece.class, self.colour, self.layout, stop), spread)
+        });
+    }
+}
+
+/// A tile with a slot for each colour, piece and layout.
+pub struct Lists<'a> {
+    sizes: &'a Sizes<'a>,
+    pub tile: &'a Tile,
+    slots: [Vec<Vec<Slot<'a>>>; 2],
+}
+
+impl<'a> Lists<'a> {
+    /// With `is_loose`, the lists are never built whole.
+    pub fn new(sizes: &'a Sizes, tile: &'a Tile, is_loose: bool) -> Lists<'a> {
+        let slots = [0, 1].map(|colour| {
+            let of_piece = |piece: Range<usize>| {
+                let piece = tile.with_columns(colour, piece);
+                let slot = |layout| Slot {
+                    sizes,
+                    colour,
+                    layout,
+                    piece: piece.clone(),
+                    is_loose,
+                    held: OnceLock::new(),
+                };
+                sizes.layouts(colour).map(slot).collect()
+            };
+            sizes.budget.pieces(tile, colour).map(of_piece).collect()
+        });
+        Lists { sizes, tile, slots }
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = &Slot<'a>> {
+        self.slots.iter().flatten().flatten()
+    }
+
+    /// Each way to take one piece of each colour.
+    pub fn pairs(&self) -> impl Iterator<Item = [usize; 2]> + use<> {
+        let [first, second] = self.slots.each_ref().map(Vec::len);
+        (0..second).flat_map(move |b| (0..first).map(move |a| [a, b]))
+    }
+
+    /// The part of the tile that two pieces make.
+    pub fn part(&self, pieces: [usize; 2]) -> Tile {
+        let columns = [0, 1]
+            .map(|colour| self.slots[colour][pieces[colour]][0].piece.columns[colour].clone());
+        Tile { columns, ..self.tile.clone() }
+    }
+
+    /// The second colour's table entries in this many places.
+    pub fn terms(&self, size: usize) -> u64 {
+        size as u64 * self.sizes.budget.engine().models[self.tile.class].methods[1].entries as u64
+    }
+
+    /// The weighted sum of one job's terms at each place of the band. They are meaningless once the stop flag is set.
+    pub fn count(&self, rows: usize, pieces: [usize; 2]) -> Vec<u128> {
+        let (Sizes { budget, stop, .. }, tile) = (self.sizes, self.part(pieces));
+        let lists = |colour: usize| -> Option<Vec<_>> {
+            let slots = self.slots[colour][pieces[colour]].iter();
+            slots
+                .map(|slot| {
+                    Some((budget.setup(tile.class, colour, slot.layout, stop), slot.held.get()?))
+                })
+                .collect()
+        };
+        // Only a stop leaves a list unbuilt.
+        let (Some(first), Some(second)) = (lists(0), lists(1)) else { return Vec::new() };
+        let class = &budget.engine().models[tile.class].class;
+        let lines = class.table_lines(Extent {
+            band: tile.band.len(),
+            columns: tile.columns.each_ref().map(Range::len),
+        });
+        let job = nest::Job { tile, rows, lists: [first, second] };
+        with_scratch(lines, |scratch, memory| class.sums(&job, scratch, memory))
+    }
+}

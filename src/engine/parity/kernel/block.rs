@@ -1,0 +1,63 @@
+//! Held placements, sliced so that one AND tests 512 of them.
+
+use crate::engine::parity::sum::{MAX_SIDE, Quarter};
+use crate::simd::{Bits, Isa, Line, Routine, prefetch_far};
+
+/// The placements in a block.
+pub const BLOCK: usize = 8 * size_of::<Line>();
+
+/// A placement that attacks every diagonal. It fills out blocks, pairs with nothing, and may join
+/// any subtree.
+pub const FILLER: u64 = !0;
+
+/// 512 held placements. At first word w of line i is the diagonals of one. After [`Slice`], bit i
+/// of word w of line d tells whether that placement avoids diagonal d.
+pub type Block = [Line; 64];
+
+/// The held placements that leave a square of the streamed quarter safe.
+#[inline(always)]
+pub fn safe<I: Isa>(block: &Block, quarter: &Quarter, row: usize, column: usize) -> I::Wide {
+    let [first, second] = quarter.diagonals[row % MAX_SIDE][column % MAX_SIDE];
+    block[usize::from(first % 64)].get::<I>().and(block[usize::from(second % 64)].get::<I>())
+}
+
+/// Starts to fetch the lines of a block that are in use, if there is such a block.
+#[inline(always)]
+pub fn fetch(block: Option<&Block>, streamed: &Quarter) {
+    block.into_iter().flatten().take(4 * streamed.width + 2).for_each(|line| prefetch_far(line));
+}
+
+/// Transposes and inverts the eight 64 × 64 bit matrices of each block.
+pub struct Slice<'a>(pub &'a mut [Block]);
+
+impl Routine for Slice<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        #[inline(always)]
+        fn swap_corners<const SIZE: usize>(block: &mut Block) {
+            let low = u64::MAX / ((1 << SIZE) + 1);
+            for square in block.chunks_exact_mut(2 * SIZE) {
+                let (top, bottom) = square.split_at_mut(SIZE);
+                for (top, bottom) in top.iter_mut().zip(bottom) {
+                    for (top, bottom) in top.0.iter_mut().zip(&mut bottom.0) {
+                        let differing = (*top >> SIZE ^ *bottom) & low;
+                        (*top, *bottom) = (*top ^ differing << SIZE, *bottom ^ differing);
+                    }
+                }
+            }
+        }
+        for block in self.0 {
+            swap_corners::<32>(block);
+            swap_corners::<16>(block);
+            swap_corners::<8>(block);
+            swap_corners::<4>(block);
+            swap_corners::<2>(block);
+            swap_corners::<1>(block);
+            for line in block {
+                line.set::<I>(Line::ONES.get::<I>().without(line.get::<I>()));
+            }
+        }
+    }
+}

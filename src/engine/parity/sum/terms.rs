@@ -1,0 +1,323 @@
+//! Partition 1, for any board: each term of the sum stands alone.
+//!
+//! A term is four sets: the even rows, odd rows, even columns and odd columns of the dark queens.
+//! With b dark queens on odd rows, the odd sets have b members and the even sets have b, or b + 1
+//! on an odd board. Each b is a *class*. In a class the sets of each kind are sorted along an
+//! *axis*, so the terms fill a four-dimensional box, which is cut into smaller boxes.
+
+use std::ops::Range;
+
+use super::quarter::lines;
+use super::{Axis, Class, Layout, Lines, Partition, Tile, pieces, precedence};
+use crate::board::{Grid, bits, low_bits};
+
+/// The most even-row sets in a panel.
+const BAND: usize = 32;
+/// The most column sets in a panel, along each axis.
+const SPAN: usize = 512;
+/// A shard takes at least this many odd-row sets of a panel at a time, to repay its held lists.
+const SHARD_GRAIN: usize = 64;
+
+/// A set of rows or columns.
+#[derive(Clone, Copy, Debug)]
+struct Set {
+    members: u32,
+    /// Axes are sorted by this, then by `members`. The symmetries in use leave it alone.
+    key: u32,
+    palindrome: bool,
+    /// The sum of (2 × line − (N − 1))² over the lines that go to the colour with more queens.
+    moment: u32,
+}
+
+/// Which of a term's images under rotation and reflection stands for the others.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Symmetry {
+    /// The board has given or blocked squares. Every term counts once.
+    None,
+    /// The symmetries move any of the four sets to the place of any other, reversed or
+    /// complemented. So keep the terms whose even rows have the greatest key.
+    Even,
+    /// The symmetries reverse the rows, reverse the columns and swap the two. So keep the terms
+    /// whose even sets are no greater than their reversals, with columns no greater than rows.
+    Odd,
+}
+
+fn reversals(set: Set) -> u16 {
+    if set.palindrome { 1 } else { 2 }
+}
+
+/// The terms with one number of dark queens.
+#[derive(Clone)]
+pub struct Terms {
+    grid: Grid,
+    /// Whether the odd rows are held, rather than the even ones. See [`Panel::flipped`](super::Panel::flipped).
+    is_flipped: bool,
+    symmetry: Symmetry,
+    dark_queens: usize,
+    /// The parity of each colour's columns on the even rows. So 0 is the dark squares.
+    parities: [usize; 2],
+    layouts: [Layout; 2],
+    /// The axes of even and of odd rows.
+    rows: [Vec<Set>; 2],
+    /// The axes of each colour's columns on the even rows.
+    columns: [Vec<Set>; 2],
+    /// A term whose four moments add up to less than this is zero. See [`least_moment`].
+    least_moment: u32,
+}
+
+impl Terms {
+    /// The greatest [`Terms::column_weights`].
+    const MAX_COLUMN_WEIGHT: u16 = 4;
+
+    fn new(grid: &Grid, symmetry: Symmetry, odd_queens: usize) -> Terms {
+        let size = grid.size;
+        let dark_queens = 2 * odd_queens + size % 2;
+        let larger = usize::from(2 * dark_queens <= size);
+        let parities = [1 - larger, larger];
+        let least_moment = least_moment(size, larger, dark_queens.max(size - dark_queens));
+
+        let axis = |parity: usize, open: &dyn Fn(usize) -> u32| -> Vec<Set> {
+            let (width, members) = (lines(size, parity), odd_queens + size % 2 * (1 - parity));
+            // A line can go to a colour only if it has an open square of that colour.
+            let lines_with = |squares: u32| {
+                (0..width)
+                    .fold(0, |set, i| set | u32::from(open(2 * i + parity) & squares != 0) << i)
+            };
+            let (dark, light) =
+                (lines_with(0x5555_5555 << parity), lines_with(0xaaaa_aaaa >> parity));
+            let all = low_bits(width);
+            let sets = (0..=all).filter(|set| set.count_ones() as usize == members);
+            let sets =
+                sets.filter(|set| set & !dark == 0 && (set ^ all) & !light == 0).map(|members| {
+                    let reversed = members.reverse_bits().unbounded_shr(32 - width as u32);
+                    let key = match symmetry {
+                        Symmetry::Even => {
+                            members.min(reversed).min(members ^ all).min(reversed ^ all)
+                        }
+                        _ => members,
+                    };
+                    let of_larger = bits(if larger == 0 { members } else { members ^ all });
+                    let moment = of_larger
+                        .map(|i| (2 * (2 * i + parity)).abs_diff(size - 1).pow(2) as u32)
+                        .sum();
+                    (Set { members, key, palindrome: members == reversed, moment }, reversed)
+                });
+            let kept = sets.filter(|&(set, reversed)| {
+                symmetry != Symmetry::Odd || parity == 1 || set.members <= reversed
+            });
+            let mut sets: Vec<Set> = kept.map(|(set, _)| set).collect();
+            sets.sort_unstable_by_key(|set| (set.key, set.members));
+            sets
+        };
+        let mut rows = [0, 1].map(|parity| axis(parity, &|row| grid.row(row)));
+        let mut columns = parities.map(|parity| axis(parity, &|column| grid.columns[column]));
+        if symmetry == Symmetry::Even && 2 * dark_queens == size {
+            // A mirror swaps the colours. Here that stays in the class, and complements the rows.
+            rows[0].retain(|set| set.members < set.members ^ low_bits(size / 2));
+        }
+        let greatest: u32 = rows.iter().chain(&columns).map(|axis| greatest_moment(axis)).sum();
+        for axis in rows.iter_mut().chain(&mut columns) {
+            let others = greatest - greatest_moment(axis);
+            axis.retain(|set| set.moment + others >= least_moment);
+        }
+        let layouts = parities.map(|parity| Layout::new(grid, 0, parity));
+        Terms {
+            grid: *grid,
+            is_flipped: false,
+            symmetry,
+            dark_queens,
+            parities,
+            layouts,
+            rows,
+            columns,
+            least_moment,
+        }
+    }
+
+    /// The same terms, with the held and the streamed quarters swapped.
+    pub fn flipped(&self) -> Terms {
+        let layouts = self.parities.map(|parity| Layout::new(&self.grid, 1, 1 - parity));
+        Terms { is_flipped: true, layouts, ..self.clone() }
+    }
+
+    /// The held rows, and then the streamed ones.
+    fn rows(&self) -> [&[Set]; 2] {
+        [0, 1].map(|axis| &self.rows[axis ^ usize::from(self.is_flipped)][..])
+    }
+
+    /// The columns that a colour holds, and their parity.
+    fn held_columns(&self, colour: usize) -> (&[Set], usize) {
+        let axis = colour ^ usize::from(self.is_flipped);
+        (&self.columns[axis], self.parities[axis])
+    }
+
+    /// The even and the odd row set at a held and a streamed place.
+    fn row_sets(&self, mut places: [usize; 2]) -> [Set; 2] {
+        places.rotate_left(self.is_flipped.into());
+        [0, 1].map(|parity| self.rows[parity][places[parity]])
+    }
+
+    /// A term's weight is this, times the lesser [`Terms::column_weights`] of its two column sets.
+    pub fn row_weight(&self, rows: [usize; 2]) -> u16 {
+        let [even, odd] = self.row_sets(rows);
+        match self.symmetry {
+            Symmetry::None => 1,
+            // Each term also stands for its mirror image, in which the colours are swapped.
+            Symmetry::Even => 2 * precedence(even.key, odd.key),
+            Symmetry::Odd => reversals(even),
+        }
+    }
+
+    /// For a held and a streamed row place, and some places among a colour's held columns. Only the
+    /// even rows matter.
+    pub fn column_weights(
+        &self,
+        rows: [usize; 2],
+        colour: usize,
+        places: Range<usize>,
+    ) -> Vec<u16> {
+        let (sets, parity) = self.held_columns(colour);
+        let (key, sets) = (self.row_sets(rows)[0].key, sets[places].iter());
+        match (self.symmetry, parity) {
+            (Symmetry::None, _) => vec![1; sets.len()],
+            (Symmetry::Even, _) => sets.map(|set| precedence(key, set.key)).collect(),
+            (Symmetry::Odd, 0) => {
+                sets.map(|&set| reversals(set) * precedence(key, set.key)).collect()
+            }
+            (Symmetry::Odd, _) => vec![Terms::MAX_COLUMN_WEIGHT; sets.len()],
+        }
+    }
+
+    /// Whether each of a colour's held column sets in a tile can make up the least moment, when the
+    /// rows have this much and the other columns their greatest; and has a weight, if the even rows
+    /// are known.
+    fn wanted(
+        &self,
+        colour: usize,
+        tile: &Tile,
+        moment: u32,
+        rows: Option<[usize; 2]>,
+    ) -> Vec<bool> {
+        let sets = |colour: usize| &self.held_columns(colour).0[tile.columns[colour].clone()];
+        let others = moment + greatest_moment(sets(1 - colour));
+        let weights =
+            rows.map(|rows| self.column_weights(rows, colour, tile.columns[colour].clone()));
+        let has_weight = |index: usize| weights.as_ref().is_none_or(|weights| weights[index] > 0);
+        (0..)
+            .zip(sets(colour))
+            .map(|(index, set)| others + set.moment >= self.least_moment && has_weight(index))
+            .collect()
+    }
+
+    fn add_panels(&self, size: usize, class: usize, partition: &mut Partition) {
+        // Long bands deepen the trees. Short ones waste less at the edge of the weights.
+        let band_length = match (2 * self.dark_queens).abs_diff(size) {
+            0 | 1 if size <= 21 => BAND / 4,
+            0 | 1 => BAND / 2,
+            _ => BAND,
+        };
+        for band in pieces(0..self.rows[0].len(), band_length) {
+            // Weights only fall along an axis, and the band's last set reaches furthest.
+            let last = band.end - 1;
+            let rows = 0..first_zero(self.rows[1].len(), |odd| self.row_weight([last, odd]));
+            let columns = [0, 1].map(|colour| {
+                0..first_zero(self.columns[colour].len(), |place| {
+                    self.column_weights([last, 0], colour, place..place + 1)[0]
+                })
+            });
+            let spans = columns.each_ref().map(|reach| {
+                reach.len().div_ceil(reach.len().div_ceil(SPAN).max(1)).next_multiple_of(32)
+            });
+            let even = usize::from(self.parities[0] == 1);
+            partition.add(Tile { class, band, columns }, rows, spans, even);
+        }
+    }
+}
+
+impl Class for Terms {
+    fn dark_queens(&self) -> usize {
+        self.dark_queens
+    }
+
+    fn is_mirrored(&self) -> bool {
+        self.symmetry == Symmetry::Even
+    }
+
+    fn layouts(&self, colour: usize) -> &[Layout] {
+        &self.layouts[colour..=colour]
+    }
+
+    fn lines(&self, colour: usize, _layout: usize, axis: Axis, places: Range<usize>) -> Vec<Lines> {
+        let Layout { held, streamed } = &self.layouts[colour];
+        let (sets, width) = match axis {
+            Axis::HeldRows => (self.rows()[0], held.height),
+            Axis::StreamedRows => (self.rows()[1], streamed.height),
+            Axis::HeldColumns => (self.held_columns(colour).0, held.width),
+            Axis::StreamedColumns => (self.held_columns(1 - colour).0, streamed.width),
+        };
+        let light = if self.parities[colour] == 1 { low_bits(width) } else { 0 };
+        places.map(|place| Lines { set: sets[place].members ^ light, place }).collect()
+    }
+
+    fn most_lines(&self, _colour: usize, _layout: usize, _axis: Axis) -> usize {
+        1
+    }
+
+    fn wanted_held(&self, colour: usize, tile: &Tile, rows: usize) -> Vec<bool> {
+        let moment = self.rows()[0][rows].moment + greatest_moment(self.rows()[1]);
+        self.wanted(colour, tile, moment, (!self.is_flipped).then_some([rows, 0]))
+    }
+
+    fn wanted_streamed(&self, colour: usize, tile: &Tile, rows: usize) -> Vec<bool> {
+        let moment =
+            self.rows()[1][rows].moment + greatest_moment(&self.rows()[0][tile.band.clone()]);
+        self.wanted(1 - colour, tile, moment, self.is_flipped.then_some([0, rows]))
+    }
+}
+
+/// The first place below `length` whose weight is 0, or else `length`. Weights only fall.
+fn first_zero(length: usize, weight: impl Fn(usize) -> u16) -> usize {
+    let (mut low, mut high) = (0, length);
+    while low < high {
+        let middle = low.midpoint(high);
+        (low, high) = if weight(middle) > 0 { (middle + 1, high) } else { (low, middle) };
+    }
+    low
+}
+
+fn greatest_moment(sets: &[Set]) -> u32 {
+    sets.iter().map(|set| set.moment).max().unwrap_or(0)
+}
+
+/// The least moment with which `queens` queens fit on one colour.
+///
+/// Measure from the centre, in half squares. A queen at (r, c) is on the diagonals (r + c) / 2 and
+/// (r − c) / 2, and the squares of those two add up to (r² + c²) / 2. The queens' diagonals all
+/// differ, so their squares add up to at least those of the most central diagonals.
+fn least_moment(size: usize, parity: usize, queens: usize) -> u32 {
+    let central = |odd: bool| {
+        (0..queens).map(move |rank| (if odd { rank | 1 } else { (rank + 1) & !1 }).pow(2) as u32)
+    };
+    2 * central(parity == 1).chain(central((size + parity).is_multiple_of(2))).sum::<u32>()
+}
+
+/// The units and the classes of a board.
+pub fn partition(grid: &Grid) -> (Partition, Vec<Terms>) {
+    let symmetry = match grid.size % 2 {
+        _ if grid.size == 0 || !grid.is_fully_symmetric() => Symmetry::None,
+        0 => Symmetry::Even,
+        _ => Symmetry::Odd,
+    };
+    // On an even board, a mirror turns each class past the middle into one before it.
+    let last = if symmetry == Symmetry::Even { grid.size / 4 } else { grid.size / 2 };
+    let classes: Vec<Terms> = (0..=last)
+        .map(|odd_queens| Terms::new(grid, symmetry, odd_queens))
+        .filter(|class| class.rows.iter().chain(&class.columns).all(|axis| !axis.is_empty()))
+        .collect();
+    let strip = 1 << grid.size.saturating_sub(24).min(4);
+    let mut partition = Partition::new(strip, SHARD_GRAIN / strip, 1);
+    for (number, class) in classes.iter().enumerate() {
+        class.add_panels(grid.size, number, &mut partition);
+    }
+    (partition, classes)
+}
