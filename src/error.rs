@@ -32,13 +32,16 @@ pub enum Error {
         "this count has no partition {0}; 1 suits any count, and 2 the parity engine on even plain boards"
     )]
     NoSuchPartition(u32),
-    /// A name or a square cannot be parsed.
+    /// A name, a square or a shard is not a valid one.
     #[error("{0}")]
     Unreadable(String),
     /// The memory cap is below the bytes that the count needs, which this holds. It is found before
     /// the count starts.
     #[error("the memory cap is too small; this count needs at least {}M, or fewer threads", .0.div_ceil(1 << 20))]
     MemoryTooSmall(u64),
+    /// A limit on the address space leaves this many bytes fewer than the count needs.
+    #[error("`ulimit -v` or `ulimit -d` leaves too little memory; raise it by at least {}M, or use fewer threads", .0.div_ceil(1 << 20))]
+    AddressSpace(u64),
     /// A line of text input is malformed.
     #[error("line {line}: {cause}")]
     #[non_exhaustive]

@@ -14,6 +14,17 @@
 //! # Ok::<(), queens::Error>(())
 //! ```
 //!
+//! Long counts can be predicted with [`Counter::estimate`], checkpointed and split into shards with
+//! [`Counter::count_recorded`], and added up with [`merge`].
+//!
+//! **Build with optimisation.** A debug build counts over a hundred times slower. Use `--release`,
+//! or put this in your `Cargo.toml`:
+//!
+//! ```toml
+//! [profile.dev.package.queens]
+//! opt-level = 3
+//! ```
+//!
 //! The library never prints, exits or touches rayon's global pool. Turn off the default `cli`
 //! feature to leave out the command line's dependencies.
 
@@ -31,7 +42,10 @@ pub use engine::Engine;
 pub use engine::construct::construct;
 pub use error::{Error, Result};
 pub use published::published;
-pub use run::{CancelToken, Count, Counter, MAX_THREADS, Progress, Solutions};
+pub use run::checkpoint::{Event, Merged, Recording, Run, merge};
+pub use run::estimate::Estimate;
+pub use run::shard::Shard;
+pub use run::{CancelToken, Count, CountEstimate, Counter, MAX_THREADS, Progress, Solutions};
 pub use simd::Simd;
 
 /// What this package's own binary, tests and benchmarks need. It is no part of the API, and changes
@@ -43,13 +57,13 @@ pub mod internal {
     pub use crate::board::text::decode;
     pub use crate::engine::{Trial, Tuning, job_depth, textbook};
     pub use crate::platform::*;
-    pub use crate::published::unconfirmed;
-    pub use crate::run::checkpoint::{
-        Audited, Event, Merged, Recording, audit, count_recorded, merge,
-    };
-    pub use crate::run::estimate::{Estimate, check, estimate, modelled_seconds};
-    pub use crate::run::shard::Shard;
+    pub use crate::published::{check_symmetry, unconfirmed};
+    pub use crate::run::checkpoint::audit::{Audit, Audited, audit};
+    pub use crate::run::checkpoint::prepare;
+    pub use crate::run::checkpoint::status::{Status, status};
+    pub use crate::run::estimate::{check, estimate, modelled_seconds};
     pub use crate::run::trace::{Trace, count_traced};
+    pub use crate::run::{Resources, fresh_seed};
 
     /// Sets the parity engine's constants.
     pub fn tuned(mut counter: Counter, tuning: Tuning) -> Counter {

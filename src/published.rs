@@ -5,7 +5,7 @@
 //! Q(28) is given alike by peterallenwebb/pnqueens and SergeyChere/colorsplit-nqueens, 2026, and
 //! its unique count follows by Burnside's lemma.
 
-use crate::Subset;
+use crate::{Error, Result, Subset};
 
 /// A000170, from N = 0.
 const ALL: &[u64] = &[
@@ -142,6 +142,20 @@ pub fn unconfirmed(subset: Subset, size: usize) -> Option<u128> {
         Subset::Unique => Some((all + symmetric) / 8),
         _ => None,
     }
+}
+
+/// Checks a plain board's count against the published symmetric counts. By Burnside's lemma, it and
+/// they add up to 8 times the number of classes.
+pub fn check_symmetry(size: usize, total: u128) -> Result<()> {
+    let symmetric = published(Subset::HalfTurn, size).zip(published(Subset::QuarterTurn, size));
+    let Some((half, quarter)) = symmetric.filter(|_| size >= 2) else { return Ok(()) };
+    let wanted = (8 - (half + 2 * quarter) % 8) % 8;
+    if total % 8 == wanted {
+        return Ok(());
+    }
+    Err(Error::Inconsistent(format!(
+        "N = {size} came to {total}, but by the published symmetric counts it must be {wanted} modulo 8; some unit was miscounted"
+    )))
 }
 
 #[cfg(test)]

@@ -1,6 +1,9 @@
 //! A place on the board.
 
 use std::fmt;
+use std::str::FromStr;
+
+use crate::{Error, Result};
 
 /// A square. Rows and columns count from 1, with 1,1 at the top left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,5 +30,17 @@ impl Square {
 impl fmt::Display for Square {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{},{}", self.row, self.column)
+    }
+}
+
+/// Reads `ROW,COLUMN`, such as `3,2`.
+impl FromStr for Square {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Square> {
+        let parsed = text.split_once(',').and_then(|(row, column)| {
+            Some(Square::new(row.trim().parse().ok()?, column.trim().parse().ok()?))
+        });
+        parsed.ok_or_else(|| Error::Unreadable("expected ROW,COLUMN, such as 3,2".into()))
     }
 }

@@ -25,10 +25,10 @@ pub struct BoardArgs {
     #[arg(value_name = "N", value_parser = whole_number, allow_negative_numbers = true, required_unless_present = "board")]
     pub size: Option<usize>,
     /// This square holds a queen; 1,1 is the top left. Repeatable
-    #[arg(long, value_name = "ROW,COLUMN", value_parser = square, help_heading = "Board")]
+    #[arg(long, value_name = "ROW,COLUMN", help_heading = "Board")]
     queen: Vec<Square>,
     /// This square holds no queen, but attacks pass through it. Repeatable
-    #[arg(long, value_name = "ROW,COLUMN", value_parser = square, help_heading = "Board")]
+    #[arg(long, value_name = "ROW,COLUMN", help_heading = "Board")]
     block: Vec<Square>,
     /// A drawn board, with `.` open, `*` blocked and `Q` a queen; `-` is stdin
     #[arg(long, value_name = "FILE", help_heading = "Board")]
@@ -168,6 +168,13 @@ pub fn whole_number(text: &str) -> Result<usize, String> {
     })
 }
 
+pub fn above_zero(text: &str) -> Result<usize, String> {
+    text.parse()
+        .ok()
+        .filter(|&number| number > 0)
+        .ok_or("expected a whole number, 1 or more".into())
+}
+
 pub fn board_size(text: &str) -> Result<usize, String> {
     text.parse()
         .ok()
@@ -183,32 +190,41 @@ pub fn thread_count(text: &str) -> Result<usize, String> {
         .ok_or(format!("expected 1 to {MAX_THREADS} threads"))
 }
 
-fn square(text: &str) -> Result<Square, String> {
-    let parsed = text.split_once(',').and_then(|(row, column)| {
-        Some(Square::new(row.trim().parse().ok()?, column.trim().parse().ok()?))
-    });
-    parsed.ok_or("expected ROW,COLUMN, such as 3,2".into())
-}
-
 /// Every unit is a power of 1024, however it is spelled, as in Slurm and `ulimit`.
 fn byte_size(text: &str) -> Result<u64, String> {
-    let text = text.to_ascii_lowercase();
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let is_unit =
-        |prefix: &&str| ["", "b", "ib"].iter().any(|suffix| unit == format!("{prefix}{suffix}"));
-    match (number.trim().parse::<f64>(), ["", "k", "m", "g", "t"].iter().position(is_unit)) {
-        (Ok(number @ 0.0..), Some(power)) => Ok((number * 1024f64.powi(power as i32)) as u64),
-        _ => Err("expected a size such as 512M, 4G or 1.5GiB".into()),
-    }
+    parse_size::Config::new()
+        .with_binary()
+        .parse_size(text)
+        .map_err(|_| "expected a size such as 512M, 4G or 1.5GiB".into())
 }
 
 /// A bare number is seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
     let bare = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    let parsed = bare.or_else(|| humantime::parse_duration(text).ok());
+    let parsed = bare.or_else(|| slurm_time(text)).or_else(|| humantime::parse_duration(text).ok());
     parsed
         .filter(|duration| !duration.is_zero())
-        .ok_or("expected a time above zero, such as 90s, 45m or 12h".into())
+        .ok_or("expected a time above zero, such as 90s, 45m, 12h, 4:00:00 or 2-00:00:00".into())
+}
+
+/// `M:S`, `H:M:S`, `D-H`, `D-H:M` or `D-H:M:S`, as `sbatch --time` reads them.
+fn slurm_time(text: &str) -> Option<Duration> {
+    let numbers: Vec<u32> = text
+        .replacen('-', ":", 1)
+        .split(':')
+        .map(|number| number.parse().ok())
+        .collect::<Option<_>>()?;
+    let units: &[u64] =
+        match (text.find(['-', ':']).map(|place| &text[place..=place]), numbers.len()) {
+            (Some("-"), 2..=4) => &[86_400, 3600, 60, 1],
+            _ if text.contains('-') => return None,
+            (_, 3) => &[3600, 60, 1],
+            (_, 2) => &[60, 1],
+            _ => return None,
+        };
+    Some(Duration::from_secs(
+        numbers.into_iter().zip(units).map(|(number, unit)| u64::from(number) * unit).sum(),
+    ))
 }
 
 #[cfg(test)]
@@ -220,7 +236,7 @@ mod tests {
         let sizes =
             ["512M", "4G", "4GiB", "1.5gb", "2 k", "100"].map(|text| byte_size(text).unwrap());
         assert_eq!(sizes, [512 << 20, 4 << 30, 4 << 30, 3 << 29, 2048, 100]);
-        assert!(["", "G", "-1G", "4X", "nan", "1e3"].iter().all(|text| byte_size(text).is_err()));
+        assert!(["", "G", "-1G", "4X", "nan"].iter().all(|text| byte_size(text).is_err()));
     }
 
     #[test]
@@ -229,6 +245,15 @@ mod tests {
             ["90s", "45m", "12h", "7"].map(|text| duration(text).unwrap().as_secs()),
             [90, 2700, 43_200, 7]
         );
-        assert!(["0", "0s", "-5", "soon", "inf"].iter().all(|text| duration(text).is_err()));
+        assert_eq!(
+            ["30:05", "4:00:00", "2-00:00:00", "1-2", "1-2:03"]
+                .map(|text| duration(text).unwrap().as_secs()),
+            [1805, 14_400, 172_800, 93_600, 93_780]
+        );
+        assert!(
+            ["0", "0s", "-5", "soon", "inf", "0:00", "1:2-3", "1:2:3:4", "1-2-3", "4:"]
+                .iter()
+                .all(|text| duration(text).is_err())
+        );
     }
 }

@@ -1,10 +1,11 @@
 //! `queens count`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use queens::internal::{self, Event, Recording, Shard};
-use queens::{CancelToken, Count, Counter, Engine, Error, Puzzle};
+use queens::{
+    CancelToken, Count, Counter, Engine, Error, Event, Puzzle, Recording, Shard, internal,
+};
 use serde::Serialize;
 
 use super::args::{self, BoardArgs, BoardJson, RunArgs, TextOrJson};
@@ -34,9 +35,12 @@ pub struct Args {
     /// Go on from a damaged checkpoint's sound records, keeping a copy of it
     #[arg(long, requires = "checkpoint", help_heading = "Long runs")]
     salvage: bool,
-    /// Stop, save and exit 85 after this long, such as 90s, 45m or 12h
+    /// Stop, save and exit 85 after this long, such as 90s, 12h, 4:00:00 or 2-00:00:00
     #[arg(long, value_name = "DURATION", value_parser = args::duration, requires = "checkpoint", help_heading = "Long runs")]
     time_limit: Option<Duration>,
+    /// Only check the arguments and start the file, whatever this machine could run
+    #[arg(long, requires = "checkpoint", help_heading = "Long runs")]
+    prepare: bool,
 }
 
 #[derive(Serialize)]
@@ -64,12 +68,13 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
             Some(counter.count_with_progress(&puzzle, |progress| meter.show(progress))?)
         }
         Some(path) => {
-            let recording = Recording {
-                path: path.clone(),
-                shard: args.shard.unwrap_or(Shard::WHOLE),
-                salvage: args.salvage,
-            };
-            recorded(counter, &puzzle, &recording, args.time_limit, terminal)?
+            let recording = Recording::new(path)
+                .shard(args.shard.unwrap_or(Shard::WHOLE))
+                .salvage(args.salvage);
+            if args.prepare {
+                return Ok(internal::prepare(&counter, &puzzle, &recording)?);
+            }
+            recorded(counter, &puzzle, (&recording, path), args.time_limit, terminal)?
         }
     };
     let Some(count) = count.filter(|_| args.shard.is_none()) else {
@@ -112,39 +117,39 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
 fn recorded(
     counter: Counter,
     puzzle: &Puzzle,
-    recording: &Recording,
+    (recording, path): (&Recording, &Path),
     limit: Option<Duration>,
     terminal: &Terminal,
 ) -> Outcome<Option<Count>> {
-    let (start, token, path) = (Instant::now(), CancelToken::new(), recording.path.display());
+    let (start, token, path) = (Instant::now(), CancelToken::new(), path.display());
     super::process::cancel_on_signals(&token)
         .map_err(|error| Failure::new(UNFINISHED, format!("cannot catch signals: {error}")))?;
     let (mut meter, mut done) = (terminal.meter(""), 0.0);
-    let outcome = internal::count_recorded(
-        &counter.cancel_token(token.clone()),
-        puzzle,
-        recording,
-        &mut |event| match event {
-            Event::Progress(progress) => {
-                meter.show(progress);
-                done = progress.fraction;
-                if limit.is_some_and(|limit| start.elapsed() >= limit) {
-                    token.cancel();
+    let outcome =
+        counter.cancel_token(token.clone()).count_recorded(
+            puzzle,
+            recording,
+            |event| match event {
+                Event::Progress(progress) => {
+                    meter.show(progress);
+                    done = progress.fraction;
+                    if limit.is_some_and(|limit| start.elapsed() >= limit) {
+                        token.cancel();
+                    }
                 }
-            }
-            Event::Resumed(1.0..) => {}
-            Event::Resumed(fraction) => {
-                terminal.note(&format!("Resuming {path} at {}.", format::percent(fraction)))
-            }
-            Event::Unlocked => terminal.warn(&format!(
-                "Warning: {path} cannot be locked here. Make sure that nothing else writes it."
-            )),
-            Event::Salvaged(copy) => terminal.note(&format!(
-                "{path} was damaged. Its sound records are kept, and a copy is in {}.",
-                copy.display()
-            )),
-        },
-    );
+                Event::Resumed(fraction) => {
+                    terminal.note(&format!("Resuming {path} at {}.", format::percent(fraction)))
+                }
+                Event::Unlocked => terminal.warn(&format!(
+                    "Warning: {path} cannot be locked here. Make sure that nothing else writes it."
+                )),
+                Event::Salvaged(copy) => terminal.note(&format!(
+                    "{path} was damaged. Its sound records are kept, and a copy is in {}.",
+                    copy.display()
+                )),
+                _ => {}
+            },
+        );
     outcome.map_err(|error| match error {
         Error::Cancelled => Failure::new(
             STOPPED,

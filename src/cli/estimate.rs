@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use queens::internal;
+use queens::{CountEstimate, internal};
 use serde::Serialize;
 
 use super::args::{self, BoardArgs, BoardJson, RunArgs, TextOrJson};
@@ -20,11 +20,24 @@ pub struct Args {
     /// About how long to sample for; longer narrows the interval
     #[arg(long, value_name = "S", value_parser = args::duration, default_value = "10", allow_negative_numbers = true)]
     seconds: Duration,
+    /// Give the wall time and memory for a machine with this many such cores
+    #[arg(long, value_name = "C", value_parser = cores, allow_negative_numbers = true)]
+    cores: Option<usize>,
+    /// Draw the same samples as an earlier estimate [default: new ones]
+    #[arg(long, value_name = "SEED")]
+    seed: Option<u64>,
     /// The output's form
     #[arg(long, default_value = "text")]
     format: TextOrJson,
     #[command(flatten)]
     run: RunArgs,
+}
+
+fn cores(text: &str) -> Result<usize, String> {
+    args::above_zero(text)
+        .ok()
+        .filter(|&cores| cores <= 1_000_000)
+        .ok_or("expected 1 to 1,000,000 cores".into())
 }
 
 #[derive(Serialize)]
@@ -40,6 +53,11 @@ struct Json {
     engine: String,
     simd: String,
     threads: usize,
+    /// These are numbers, where a count would be a string.
+    count_estimate: Option<f64>,
+    count_estimate_low: Option<f64>,
+    count_estimate_high: Option<f64>,
+    seed: u64,
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Outcome {
@@ -47,7 +65,9 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let puzzle = args.board.puzzle(terminal)?;
     terminal
         .summary(&format!("Sampling for about {}.", format::seconds(args.seconds.as_secs_f64())));
-    let estimate = internal::estimate(&args.run.counter().subset(subset), &puzzle, args.seconds)?;
+    let (counter, seed) =
+        (args.run.counter().subset(subset), args.seed.unwrap_or_else(internal::fresh_seed));
+    let estimate = internal::estimate(&counter, &puzzle, args.seconds, seed, args.cores)?;
     let [low, high] = estimate.interval;
     match args.format {
         TextOrJson::Json => io::write_json(&Json {
@@ -61,6 +81,10 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
             engine: estimate.engine.to_string(),
             simd: estimate.simd.to_string(),
             threads: estimate.threads,
+            count_estimate: estimate.count.map(|count| count.mean),
+            count_estimate_low: estimate.count.map(|count| count.interval[0]),
+            count_estimate_high: estimate.count.map(|count| count.interval[1]),
+            seed,
         }),
         TextOrJson::Text => {
             let time = |seconds: f64| {
@@ -81,13 +105,29 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
                 ["core time".into(), time(estimate.core_seconds)],
                 [
                     "wall time".into(),
-                    format!(
-                        "{} here, on {}",
-                        time(estimate.wall_seconds),
-                        format::plural(estimate.threads, "thread")
-                    ),
+                    match args.cores {
+                        Some(cores) => format!(
+                            "{} on {}, if they do not slow each other",
+                            time(estimate.wall_seconds),
+                            format::plural(cores, "such core")
+                        ),
+                        None => format!(
+                            "{} here, on {}",
+                            time(estimate.wall_seconds),
+                            format::plural(estimate.threads, "thread")
+                        ),
+                    },
                 ],
                 ["peak memory".into(), format::bytes(estimate.peak_bytes)],
+                [
+                    "estimated count".into(),
+                    match estimate.count {
+                        Some(CountEstimate { mean, interval: [low, high], .. }) if mean > 0.0 => {
+                            format!("about {mean:.3e} (95% interval: {low:.3e} to {high:.3e})")
+                        }
+                        _ => "the sample met no solution, though there may be some".into(),
+                    },
+                ],
             ];
             io::write_line(format::table(&rows.map(Vec::from), &[0, 1]))
         }

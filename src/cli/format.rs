@@ -34,6 +34,12 @@ pub fn percent(fraction: f64) -> String {
     format!("{:.1}%", (fraction * 1000.0).floor() / 10.0)
 }
 
+/// A share that may be tiny, to three significant figures.
+pub fn small_percent(fraction: f64) -> String {
+    let decimals = (2.0 - (100.0 * fraction).log10().floor()).clamp(0.0, 12.0);
+    format!("{:.*}%", decimals as usize, 100.0 * fraction)
+}
+
 /// With commas between thousands.
 pub fn grouped(number: u128) -> String {
     if number < 1000 {
@@ -85,6 +91,7 @@ mod tests {
         );
         assert_eq!(grouped(14_072_002), "14,072,002");
         assert_eq!(percent(0.99999), "99.9%");
+        assert_eq!([2.826e-5, 0.5, 1.0].map(small_percent), ["0.00283%", "50.0%", "100%"]);
         assert_eq!((ranges(&[3, 7, 8, 9]), ranges(&[])), ("3,7-9".into(), "".into()));
     }
 }

@@ -1,14 +1,12 @@
-//! `queens merge` and `queens audit`.
+//! `queens merge`.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use queens::internal;
 use serde::Serialize;
 
-use super::args::{BoardJson, ThreadArgs};
+use super::args::BoardJson;
 use super::failure::{Failure, Outcome, UNFINISHED};
 use super::standing::Standing;
 use super::terminal::Terminal;
@@ -25,7 +23,7 @@ enum Format {
 }
 
 #[derive(clap::Args)]
-pub struct MergeArgs {
+pub struct Args {
     /// The shards' checkpoints, in any order
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -47,10 +45,40 @@ struct Json<'a> {
     classes: Option<BTreeMap<usize, String>>,
     fraction_done: f64,
     missing: &'a [usize],
+    core_seconds: f64,
+    digest: Option<&'a str>,
+    counted_twice: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    agrees_with_unconfirmed: Option<bool>,
+    runs: Vec<RunJson<'a>>,
 }
 
-pub fn merge(args: MergeArgs, terminal: &Terminal) -> Outcome {
-    let merged = internal::merge(&args.files)?;
+#[derive(Serialize)]
+struct RunJson<'a> {
+    version: &'a str,
+    host: &'a str,
+    cpu: &'a str,
+    simd: &'a str,
+    threads: usize,
+    date: String,
+}
+
+impl RunJson<'_> {
+    fn new(run: &queens::Run) -> RunJson<'_> {
+        let queens::Run { version, host, cpu, simd, threads, date, .. } = run;
+        RunJson {
+            version,
+            host,
+            cpu,
+            simd,
+            threads: *threads,
+            date: humantime::format_rfc3339_seconds(*date).to_string(),
+        }
+    }
+}
+
+pub fn run(args: Args, terminal: &Terminal) -> Outcome {
+    let merged = queens::merge(&args.files)?;
     let standing =
         merged.total.map(|total| Standing::of(&merged.puzzle, merged.subset, total)).transpose()?;
     let missing = format::ranges(&merged.missing);
@@ -70,6 +98,11 @@ pub fn merge(args: MergeArgs, terminal: &Terminal) -> Outcome {
             count: total.map(|total| total.to_string()),
             fraction_done: merged.fraction_done,
             missing: &merged.missing,
+            core_seconds: merged.core_seconds,
+            digest: merged.digest.as_deref(),
+            counted_twice: merged.counted_twice,
+            agrees_with_unconfirmed: standing.and_then(Standing::agrees_with_unconfirmed),
+            runs: merged.runs.iter().map(RunJson::new).collect(),
         })?,
     }
     let Some(standing) = standing else {
@@ -82,31 +115,4 @@ pub fn merge(args: MergeArgs, terminal: &Terminal) -> Outcome {
     standing.announce(terminal);
     terminal.summary(&format!("{} complete; {standing}", format::plural(merged.shards, "shard")));
     Ok(())
-}
-
-#[derive(clap::Args)]
-pub struct AuditArgs {
-    /// Checkpoints of one count, finished or not
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
-    /// The units to recount
-    #[arg(long, value_name = "K", default_value = "16")]
-    sample: NonZeroUsize,
-    #[command(flatten)]
-    threads: ThreadArgs,
-}
-
-pub fn audit(args: AuditArgs, terminal: &Terminal) -> Outcome {
-    let mut meter = terminal.meter(" A smaller --sample would be quicker.");
-    let audited = internal::audit(
-        &args.files,
-        args.sample.get(),
-        &args.threads.counter(),
-        &mut |progress| meter.show(progress),
-    )?;
-    drop(meter);
-    io::write_line(format_args!(
-        "{} of {} recorded units recounted; all agree",
-        audited.recounted, audited.recorded
-    ))
 }

@@ -1,6 +1,7 @@
 //! The command line: one file for each command, and a few for what they share.
 
 mod args;
+mod audit;
 mod count;
 mod draw;
 mod estimate;
@@ -16,6 +17,7 @@ mod process;
 mod scale;
 mod solve;
 mod standing;
+mod status;
 mod terminal;
 
 use std::ffi::OsString;
@@ -77,12 +79,14 @@ enum Command {
     Oeis(oeis::Args),
     /// Benchmark how the CPU scales with threads
     Scale(scale::Args),
-    /// Predict a count's time and memory from a sample of its work
+    /// Predict a count's time, memory and result from a sample of its work
     Estimate(estimate::Args),
+    /// Show how a recorded run stands, while it goes on
+    Status(status::Args),
     /// Add up shard files
-    Merge(merge::MergeArgs),
-    /// Recount a sample of the units in checkpoint files
-    Audit(merge::AuditArgs),
+    Merge(merge::Args),
+    /// Recount some units of checkpoint files, and check the method on their terms
+    Audit(audit::Args),
     /// Print a shell's completion script
     Completions {
         /// The shell
@@ -93,6 +97,7 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
+    process::survive_full_files();
     let parsed = Cli::command().try_get_matches_from(with_command(std::env::args_os().collect()));
     let (outcome, terminal) = match parsed.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(Cli { command, quiet, color }) => {
@@ -157,8 +162,9 @@ fn dispatch(command: Command, terminal: &Terminal) -> Outcome {
         Command::Oeis(args) => oeis::run(args, terminal),
         Command::Scale(args) => scale::run(args, terminal),
         Command::Estimate(args) => estimate::run(args, terminal),
-        Command::Merge(args) => merge::merge(args, terminal),
-        Command::Audit(args) => merge::audit(args, terminal),
+        Command::Merge(args) => merge::run(args, terminal),
+        Command::Audit(args) => audit::run(args, terminal),
+        Command::Status(args) => status::run(args),
         Command::Completions { shell } => {
             // Into memory first, because the generator panics on a failed write.
             let mut script = Vec::new();

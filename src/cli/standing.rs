@@ -21,10 +21,15 @@ pub enum Standing {
 }
 
 impl Standing {
-    /// A count that differs from a published value is a failure.
+    /// A count is a failure if it differs from a published value, or cannot go with the published
+    /// symmetric counts.
     pub fn of(puzzle: &Puzzle, subset: Subset, total: u128) -> Outcome<Standing> {
         let size = puzzle.size();
-        match (queens::published(subset, size), internal::unconfirmed(subset, size)) {
+        let published = queens::published(subset, size);
+        if puzzle.is_plain() && subset == Subset::All && published.is_none() {
+            internal::check_symmetry(size, total)?;
+        }
+        match (published, internal::unconfirmed(subset, size)) {
             _ if !puzzle.is_plain() => Ok(Standing::New),
             (Some(published), _) if published == total => Ok(Standing::Published),
             (Some(published), _) => Err(Failure::new(
@@ -78,7 +83,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_published_value_can_fail_a_count() {
+    fn only_published_values_can_fail_a_count() {
         let standing =
             |size, subset, total| Standing::of(&Puzzle::new(size).unwrap(), subset, total);
         let q29 = 28_898_919_943_828_158_328;
@@ -91,5 +96,6 @@ mod tests {
             Standing::Confirms
         );
         assert_eq!(standing(30, Subset::All, 8).unwrap(), Standing::New);
+        assert_eq!(standing(30, Subset::All, 12).unwrap_err().code, CHECK_FAILED);
     }
 }

@@ -8,6 +8,7 @@ use anstyle::AnsiColor;
 use clap::ColorChoice;
 use indicatif::{ProgressBar, ProgressStyle};
 use queens::Progress;
+use queens::internal::Resources;
 
 use super::format;
 
@@ -73,6 +74,7 @@ impl Terminal {
         Meter {
             terminal: self,
             advice: Some(advice),
+            is_introduced: false,
             start: Instant::now(),
             next_log: LOG_EVERY,
             bar: None,
@@ -84,25 +86,43 @@ pub struct Meter<'a> {
     terminal: &'a Terminal,
     /// Gone once the warning is given.
     advice: Option<&'static str>,
+    is_introduced: bool,
     start: Instant,
     next_log: Duration,
     bar: Option<ProgressBar>,
 }
 
+/// The first line of a long run.
+fn introduction(
+    Resources { engine: (engine, partition), simd, threads, lowered_by, memory }: Resources,
+) -> String {
+    let lowered = lowered_by.map_or(String::new(), |variable| {
+        format!(" (lowered by {variable}; --threads overrides it)")
+    });
+    let (threads, memory) = (format::plural(threads, "thread"), format::bytes(memory));
+    format!(
+        "Counting by {engine} (partition {partition}, {simd}) on {threads}{lowered}, with a memory cap of {memory}."
+    )
+}
+
 impl Meter<'_> {
+    fn note(&self, note: &str) {
+        self.bar.clone().unwrap_or_else(ProgressBar::hidden).suspend(|| self.terminal.note(note));
+    }
+
     pub fn show(&mut self, progress: Progress) {
         let left = progress.remaining.unwrap_or(progress.modelled);
+        let running = self.start.elapsed();
+        if !self.is_introduced && left.max(running) >= LOG_EVERY {
+            self.is_introduced = true;
+            self.note(&introduction(progress.resources));
+        }
         if let Some(advice) = self.advice.take_if(|_| left > LONG_RUN) {
-            let note = format!(
+            self.note(&format!(
                 "This will take over an hour: roughly {}.{advice}",
                 format::seconds(left.as_secs_f64())
-            );
-            self.bar
-                .clone()
-                .unwrap_or_else(ProgressBar::hidden)
-                .suspend(|| self.terminal.note(&note));
+            ));
         }
-        let running = self.start.elapsed();
         if self.terminal.quiet || running < BAR_AFTER {
             return;
         }

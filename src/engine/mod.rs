@@ -8,6 +8,7 @@
 mod backtrack;
 pub(crate) mod construct;
 mod parity;
+mod sampler;
 mod select;
 mod symmetric;
 #[cfg(test)]
@@ -22,8 +23,11 @@ use oorandom::Rand64;
 
 pub(crate) use backtrack::Listing;
 pub use parity::{Trial, Tuning};
+pub(crate) use sampler::Sampler;
 pub use select::{Engine, job_depth};
 pub(crate) use select::{Selected, Settings};
+#[cfg(test)]
+pub(crate) use testing::Fault;
 
 /// Units of one kind of work, whose cost goes with their size.
 #[derive(Clone, Debug)]
@@ -44,6 +48,18 @@ pub(crate) struct DarkQueens {
     pub queens: usize,
     /// Half of the solutions are the mirror images of those, with the colours swapped.
     pub is_mirrored: bool,
+}
+
+/// The solutions in which the queens of one colour of squares are on just these rows and columns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Term {
+    /// Bit i is for line i, from 0.
+    pub rows: u32,
+    pub columns: u32,
+    /// Whether that is the colour of the top left corner.
+    pub is_dark: bool,
+    /// How often a subtotal counts each of them.
+    pub weight: u128,
 }
 
 /// What one [`Work::probe`] may use.
@@ -110,6 +126,17 @@ pub(crate) trait Work: Sync {
     /// Times a random part of a unit on this thread, and scales that to the core-seconds of the
     /// whole unit. The mean of many calls is unbiased.
     fn probe(&self, unit: usize, random: &mut Rand64, allowance: Allowance) -> f64;
+
+    /// Some random terms of a unit, and their weighted sum as the engine finds it, in at most
+    /// `memory` bytes. An engine that visits every solution has no terms.
+    fn sample_terms(
+        &self,
+        _unit: usize,
+        _random: &mut Rand64,
+        _memory: u64,
+    ) -> Option<(Vec<Term>, u128)> {
+        None
+    }
 }
 
 pub(crate) type Job<'a> = Box<dyn FnOnce() + Send + 'a>;

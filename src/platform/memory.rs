@@ -2,40 +2,79 @@
 
 use std::path::Path;
 
-use super::{field, read};
+use super::{field, read, variable};
 
-/// The least of the machine's available memory and the limits of this process's cgroups.
+/// What the machine and this process's cgroups have free, and no more than Slurm has allotted.
 pub(crate) fn available_memory() -> Option<u64> {
-    available_under(Path::new("/"))
+    available_under(Path::new("/")).into_iter().chain(slurm_allotment(variable)).min()
 }
 
+/// Slurm's `--mem` or `--mem-per-cpu`, which not every site enforces with a cgroup.
+fn slurm_allotment(variable: impl Fn(&str) -> Option<usize>) -> Option<u64> {
+    let by_cpu = || variable("SLURM_MEM_PER_CPU")?.checked_mul(variable("SLURM_CPUS_ON_NODE")?);
+    Some((variable("SLURM_MEM_PER_NODE").or_else(by_cpu)? as u64).saturating_mul(1 << 20))
+}
+
+/// The address space that `ulimit -v` and `ulimit -d` leave, if either is set.
+pub(crate) fn address_space_left() -> Option<u64> {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, getrlimit};
+        let left =
+            |(resource, name)| {
+                let limit = getrlimit(resource).current?;
+                Some(limit.saturating_sub(
+                    kibibytes(Path::new("/"), "proc/self/status", name).unwrap_or(0),
+                ))
+            };
+        [(Resource::As, "VmSize"), (Resource::Data, "VmData")].into_iter().filter_map(left).min()
+    }
+    #[cfg(not(unix))]
+    None
+}
+
+/// The bytes on a `name: 123 kB` line of a file.
+fn kibibytes(root: &Path, path: &str, name: &str) -> Option<u64> {
+    Some(field(&read(root, path)?, name)?.trim_end_matches(" kB").parse::<u64>().ok()? << 10)
+}
+
+/// The crates that read cgroups look only at the innermost or the outermost, and Slurm's limit is
+/// on one in between.
 fn available_under(root: &Path) -> Option<u64> {
-    let machine = read(root, "proc/meminfo").and_then(|text| {
-        field(&text, "MemAvailable")?
-            .trim_end_matches(" kB")
-            .parse::<u64>()
-            .ok()
-            .map(|kib| kib << 10)
-    });
-    let mut limits = Vec::from_iter(machine);
+    let mut free = Vec::from_iter(kibibytes(root, "proc/meminfo", "MemAvailable"));
     for line in read(root, "proc/self/cgroup").unwrap_or_default().lines() {
         let [_, controllers, group] = line.splitn(3, ':').collect::<Vec<_>>()[..] else { continue };
-        let (mount, files): (_, &[_]) = match controllers {
-            "" => ("sys/fs/cgroup", &["memory.max", "memory.high"]),
-            _ if controllers.split(',').any(|name| name == "memory") => {
-                ("sys/fs/cgroup/memory", &["memory.limit_in_bytes"])
-            }
+        let (mount, limits, usage, cache): (_, &[_], _, _) = match controllers {
+            "" => (
+                "sys/fs/cgroup",
+                &["memory.max", "memory.high"],
+                "memory.current",
+                ["active_file", "inactive_file"],
+            ),
+            _ if controllers.split(',').any(|name| name == "memory") => (
+                "sys/fs/cgroup/memory",
+                &["memory.limit_in_bytes"],
+                "memory.usage_in_bytes",
+                ["total_active_file", "total_inactive_file"],
+            ),
             _ => continue,
         };
         // Any ancestor may hold the limit. In a container only the top one may be mounted.
         for group in Path::new(group.trim_start_matches('/')).ancestors() {
             let directory = root.join(mount).join(group);
-            limits.extend(
-                files.iter().filter_map(|file| read(&directory, file)?.parse::<u64>().ok()),
-            );
+            let number = |file: &str| read(&directory, file)?.parse::<u64>().ok();
+            let Some(limit) = limits.iter().filter_map(|file| number(file)).min() else { continue };
+            // Cached files count as used, but give way.
+            let statistics = read(&directory, "memory.stat").unwrap_or_default();
+            let lines = statistics.lines().filter_map(|line| line.split_once(' '));
+            let cached: u64 = lines
+                .filter(|(name, _)| cache.contains(name))
+                .filter_map(|(_, bytes)| bytes.parse::<u64>().ok())
+                .sum();
+            free.push(limit.saturating_sub(number(usage).unwrap_or(0).saturating_sub(cached)));
         }
     }
-    limits.into_iter().min()
+    free.into_iter().min()
 }
 
 #[cfg(test)]
@@ -55,6 +94,37 @@ mod tests {
             ("sys/fs/cgroup/slurm/job_7/memory.max", "4096000\n"),
         ]);
         assert_eq!(available_under(root.path()), Some(4_096_000));
+    }
+
+    #[test]
+    fn what_a_cgroup_already_uses_is_not_free_unless_it_is_cache() {
+        let root = recorded([
+            MEMINFO,
+            ("proc/self/cgroup", "0::/job/step\n"),
+            ("sys/fs/cgroup/job/memory.max", "4000000\n"),
+            ("sys/fs/cgroup/job/memory.current", "3000000\n"),
+            (
+                "sys/fs/cgroup/job/memory.stat",
+                "anon 2400000\nactive_file 100000\ninactive_file 500000\n",
+            ),
+        ]);
+        assert_eq!(available_under(root.path()), Some(1_600_000));
+    }
+
+    #[test]
+    fn slurm_allots_by_node_or_by_cpu() {
+        let allotted = |set: &[(&str, usize)]| {
+            slurm_allotment(|name| Some(set.iter().find(|pair| pair.0 == name)?.1))
+        };
+        assert_eq!(
+            allotted(&[("SLURM_MEM_PER_NODE", 100), ("SLURM_CPUS_ON_NODE", 4)]),
+            Some(100 << 20)
+        );
+        assert_eq!(
+            allotted(&[("SLURM_MEM_PER_CPU", 100), ("SLURM_CPUS_ON_NODE", 4)]),
+            Some(400 << 20)
+        );
+        assert_eq!(allotted(&[("SLURM_CPUS_ON_NODE", 4)]), None);
     }
 
     #[test]

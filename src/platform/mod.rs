@@ -1,4 +1,4 @@
-//! Everything that differs between operating systems, for the library and the command line alike.
+//! Everything that differs between operating systems.
 //!
 //! Linux has it all. Elsewhere there are no cgroups, no topology and no pinning, and the functions
 //! that read `/proc` and `/sys` simply find nothing.
@@ -7,25 +7,38 @@ mod memory;
 mod pages;
 mod topology;
 
-use std::io;
 use std::path::Path;
 
-pub(crate) use memory::available_memory;
+pub(crate) use memory::{address_space_left, available_memory};
 pub(crate) use pages::Pages;
+pub(crate) use topology::cpu_model;
 pub use topology::{Machine, pinning_order};
 
-/// The CPUs that affinity and cgroup quotas allow.
-pub fn usable_cpus() -> usize {
-    num_cpus::get()
+/// A number above zero in the environment. Of a list, as OpenMP allows, it is the first.
+fn variable(name: &str) -> Option<usize> {
+    std::env::var(name).ok()?.split(',').next()?.trim().parse().ok().filter(|&number| number > 0)
 }
 
-/// [`usable_cpus`], lowered by the variables with which schedulers and users limit threads.
-pub fn default_threads() -> usize {
-    let limit = |name| std::env::var(name).ok()?.split(',').next()?.trim().parse::<usize>().ok();
-    let limits = ["SLURM_CPUS_PER_TASK", "RAYON_NUM_THREADS", "OMP_NUM_THREADS"]
-        .into_iter()
-        .filter_map(limit);
-    limits.filter(|&limit| limit > 0).fold(usable_cpus(), usize::min)
+/// The CPUs that affinity and cgroup quotas allow.
+fn allowed_cpus() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Slurm's allocation, which not every site enforces.
+const ALLOCATION: &str = "SLURM_CPUS_ON_NODE";
+
+/// The CPUs that affinity, cgroup quotas and a Slurm allocation allow.
+pub fn usable_cpus() -> usize {
+    variable(ALLOCATION).into_iter().fold(allowed_cpus(), usize::min)
+}
+
+/// [`usable_cpus`], lowered by the variables with which schedulers and users limit threads; and the
+/// variable that had the last word, if one did.
+pub fn default_threads() -> (usize, Option<&'static str>) {
+    let names = [ALLOCATION, "SLURM_CPUS_PER_TASK", "RAYON_NUM_THREADS", "OMP_NUM_THREADS"];
+    let limits = names.into_iter().filter_map(|name| Some((variable(name)?, Some(name))));
+    limits
+        .fold((allowed_cpus(), None), |least, limit| if limit.0 < least.0 { limit } else { least })
 }
 
 /// Keeps the calling thread on one CPU. Tells whether that worked.
@@ -52,31 +65,20 @@ pub(crate) fn sync_parent(path: &Path) {
     _ = std::fs::File::open(parent).and_then(|directory| directory.sync_all());
 }
 
-/// Settings of the whole process, for a program's `main` alone.
+/// Sets the allocator up to keep to a memory cap. It affects the whole process, so it is for a
+/// program's `main` alone.
 ///
 /// glibc otherwise keeps freed blocks of up to 32 MiB in each thread's own heap, where they would
-/// count against the memory cap once for each thread. And a file that reaches its size limit should
-/// be an error to report, not a signal.
+/// count against the cap once for each thread. Each such heap also takes 64 MiB of address space.
 pub fn prepare_process() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: this only sets a threshold of the allocator.
+    // SAFETY: this only sets thresholds of the allocator.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+        if address_space_left().is_some() {
+            libc::mallopt(libc::M_ARENA_MAX, 1);
+        }
     }
-    #[cfg(unix)]
-    // SAFETY: ignoring a signal installs no handler.
-    unsafe {
-        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-    }
-}
-
-/// Whether a failure to lock means that the file system has no locks.
-pub(crate) fn lacks_locks(error: &io::Error) -> bool {
-    #[cfg(unix)]
-    if matches!(error.raw_os_error(), Some(libc::ENOLCK | libc::ENOSYS | libc::EOPNOTSUPP)) {
-        return true;
-    }
-    error.kind() == io::ErrorKind::Unsupported
 }
 
 /// Reads a small file of `/proc` or `/sys`, given by its path below `root`.

@@ -30,8 +30,7 @@ impl Machine {
             cpus.iter().filter(|&&cpu| earlier_siblings(root, cpu, cpus) == 0).count()
         };
         Machine {
-            model: read(root, "proc/cpuinfo")
-                .and_then(|text| Some(field(&text, "model name")?.to_owned())),
+            model: cpu_model(),
             physical_cores,
             logical_cores: cpus_in(root, "sys/devices/system/cpu/online")
                 .map_or_else(num_cpus::get, |cpus| cpus.len()),
@@ -39,6 +38,11 @@ impl Machine {
             allowed_cpus,
         }
     }
+}
+
+/// The CPU's name, where the system tells it.
+pub(crate) fn cpu_model() -> Option<String> {
+    Some(field(&read(Path::new("/"), "proc/cpuinfo")?, "model name")?.to_owned())
 }
 
 /// The allowed CPUs, best first: distinct physical cores before SMT siblings, and within each of

@@ -87,7 +87,8 @@ impl Counter {
     }
 
     /// The worker threads, from 1 to [`MAX_THREADS`]. The default is the CPUs that affinity and
-    /// cgroups allow, lowered by `SLURM_CPUS_PER_TASK`, `RAYON_NUM_THREADS` or `OMP_NUM_THREADS`.
+    /// cgroups allow, lowered by a Slurm allocation, `SLURM_CPUS_PER_TASK`,
+    /// `RAYON_NUM_THREADS` or `OMP_NUM_THREADS`.
     /// A search that is too short to use them all starts only some.
     pub fn threads(self, threads: usize) -> Counter {
         Counter { threads: Some(threads), ..self }
@@ -104,7 +105,7 @@ impl Counter {
         Counter { memory: Some(bytes), ..self }
     }
 
-    /// A token that stops counts from another thread.
+    /// A token that stops counts, estimates and listings from another thread.
     pub fn cancel_token(self, cancel: CancelToken) -> Counter {
         Counter { cancel, ..self }
     }
@@ -124,7 +125,8 @@ impl Counter {
     }
 
     /// The solutions in lexicographic order. They are searched in parallel, a bounded way ahead of
-    /// the reader. Dropping the stream ends the search; the cancel token does not.
+    /// the reader. Dropping the stream ends the search. So does the cancel token, and then
+    /// [`Solutions::was_cancelled`] tells that the stream ended early.
     ///
     /// ```
     /// use queens::{Counter, Puzzle};
@@ -139,11 +141,13 @@ impl Counter {
 
     /// All of [`Counter::solutions`] at once, at 33 bytes each.
     pub fn list(&self, puzzle: &Puzzle) -> Result<Vec<crate::Solution>> {
-        Ok(self.solutions(puzzle)?.collect())
+        let mut solutions = self.solutions(puzzle)?;
+        let all = solutions.by_ref().collect();
+        if solutions.was_cancelled() { Err(Error::Cancelled) } else { Ok(all) }
     }
 
     pub(super) fn thread_count(&self) -> Result<usize> {
-        match self.threads.unwrap_or_else(|| platform::default_threads().min(MAX_THREADS)) {
+        match self.threads.unwrap_or_else(|| platform::default_threads().0.min(MAX_THREADS)) {
             threads @ 1..=MAX_THREADS => Ok(threads),
             threads => Err(Error::ThreadCount(threads)),
         }
@@ -157,14 +161,14 @@ impl Counter {
         report: &mut dyn FnMut(Progress),
     ) -> Result<Count> {
         let start = Instant::now();
-        let plan = Plan::new(self, puzzle, false)?;
+        let plan = Plan::that_fits(self, puzzle, false)?;
         let runner = Runner::traced(self, &plan, trace)?;
         let mut all = FixedBitSet::with_capacity(plan.units);
         all.insert_range(..);
         let pace = Pace {
             earlier: (0.0, Duration::ZERO),
             to_do: plan.seconds_of(|units| units.len()),
-            threads: runner.threads,
+            resources: runner.resources(),
         };
         let mut sum = 0;
         runner.run(&all, |finished, share| {

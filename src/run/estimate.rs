@@ -7,27 +7,37 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use oorandom::Rand64;
+use rayon::ThreadPool;
+
+use super::forecast::{CountEstimate, forecast};
+use super::fresh_seed;
 use super::plan::Plan;
 use super::pool::{self, Runner};
 use super::trace::count_traced;
-use super::unseeded_random;
-use crate::engine::{Allowance, Stratum};
-use crate::{Counter, Engine, Puzzle, Result, Simd, platform};
+use crate::engine::{Allowance, Sampler, Stratum};
+use crate::{Counter, Engine, Error, Puzzle, Result, Simd, Subset, platform};
 
 /// A machine's own speed wanders by about this share, which no sampling removes.
 const MACHINE_NOISE: f64 = 0.05;
 
-/// What a count would take.
+/// The share of an estimate's time that goes to the count itself.
+const FORECAST_SHARE: f64 = 0.15;
+
+/// What a count would take: see [`Counter::estimate`].
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Estimate {
     /// The time of all threads together.
     pub core_seconds: f64,
     /// A 95% confidence interval for that.
     pub interval: [f64; 2],
-    /// The wall time with these threads on this machine.
+    /// The wall time with these threads, on this machine unless cores were given.
     pub wall_seconds: f64,
     /// The peak memory.
     pub peak_bytes: u64,
+    /// About what the count would come to. The symmetric subsets have none.
+    pub count: Option<CountEstimate>,
     /// The number of parts timed.
     pub samples: usize,
     /// The engine that would count.
@@ -92,28 +102,73 @@ impl Samples<'_> {
 
 /// Fails as the count would before it starts: on the back end, the threads or the memory cap.
 pub fn check(counter: &Counter, puzzle: &Puzzle) -> Result<()> {
-    Runner::new(counter, &Plan::new(counter, puzzle, false)?).map(drop)
+    Runner::new(counter, &Plan::that_fits(counter, puzzle, false)?).map(drop)
 }
 
 /// The wall seconds by the engine's model alone, which is within a few times on a recent CPU.
 pub fn modelled_seconds(counter: &Counter, puzzle: &Puzzle) -> Result<f64> {
     let workers = counter.thread_count()?.min(platform::usable_cpus());
-    Ok(Plan::new(counter, puzzle, false)?.seconds_of(|units| units.len()) / workers as f64)
+    Ok(Plan::that_fits(counter, puzzle, false)?.seconds_of(|units| units.len()) / workers as f64)
 }
 
-/// Samples for about `budget`. A count that is well within the budget is simply run.
-pub fn estimate(counter: &Counter, puzzle: &Puzzle, budget: Duration) -> Result<Estimate> {
+impl Counter {
+    /// Predicts a count's time, memory and result, by sampling for about `budget`.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    ///
+    /// let board = queens::Puzzle::new(20)?;
+    /// let estimate = queens::Counter::new().estimate(&board, Duration::from_millis(200))?;
+    /// assert!((3.5e10..4.3e10).contains(&estimate.count.unwrap().mean));
+    /// # Ok::<(), queens::Error>(())
+    /// ```
+    pub fn estimate(&self, puzzle: &Puzzle, budget: Duration) -> Result<Estimate> {
+        estimate(self, puzzle, budget, fresh_seed(), None)
+    }
+}
+
+/// Samples for about `budget`. A count that is well within the budget is simply run. With `cores`,
+/// the wall time and the memory are for a machine that has that many of these, and memory to spare.
+pub fn estimate(
+    counter: &Counter,
+    puzzle: &Puzzle,
+    budget: Duration,
+    seed: u64,
+    cores: Option<usize>,
+) -> Result<Estimate> {
     let start = Instant::now();
-    let plan = Plan::new(counter, puzzle, false)?;
+    let plan = Plan::that_fits(counter, puzzle, false)?;
     let runner = Runner::new(counter, &plan)?;
     // More threads than CPUs would only slow each other's clocks.
     let workers = runner.threads.min(platform::usable_cpus());
+    let pool = pool::start(workers, &[])?;
+    let count = [Subset::All, Subset::Unique].contains(&counter.subset).then(|| {
+        let sampler = Sampler::new(puzzle, counter.subset == Subset::Unique);
+        forecast(&sampler, &pool, seed, budget.mul_f64(FORECAST_SHARE), || {
+            counter.cancel.is_cancelled()
+        })
+    });
     let modelled = plan.seconds_of(|units| units.len());
+    let (threads, memory) = match cores {
+        Some(cores) => (cores, counter.memory.unwrap_or(u64::MAX)),
+        None => (runner.threads, runner.memory),
+    };
+    let needs = plan.memory(threads);
+    if memory < needs.least {
+        return Err(Error::MemoryTooSmall(needs.least));
+    }
     let (core_seconds, variance, samples) = if modelled < (budget.as_secs_f64() / 8.0).min(0.5) {
         let (_, trace) = count_traced(&counter.clone().threads(workers), puzzle, workers)?;
         (trace.replay(1), 0.0, trace.jobs())
     } else {
-        let strata = sample(&plan, &runner, workers, budget / 3, || start.elapsed() >= budget)?;
+        let left = || {
+            if counter.cancel.is_cancelled() {
+                Duration::ZERO
+            } else {
+                budget.saturating_sub(start.elapsed())
+            }
+        };
+        let strata = sample(&plan, &runner, &pool, seed, left);
         let variance =
             strata.iter().map(|samples| samples.variance() / samples.ended.max(1) as f64).sum();
         (
@@ -122,29 +177,36 @@ pub fn estimate(counter: &Counter, puzzle: &Puzzle, budget: Duration) -> Result<
             strata.iter().map(|samples| samples.ended).sum(),
         )
     };
+    if counter.cancel.is_cancelled() {
+        return Err(Error::Cancelled);
+    }
     // Times are positive and skewed, so the interval is taken on a logarithmic scale.
     let spread =
         (1.96 * (variance / core_seconds.powi(2) + MACHINE_NOISE.powi(2)).sqrt()).min(10.0).exp();
     Ok(Estimate {
         core_seconds,
         interval: [core_seconds / spread, core_seconds * spread],
-        wall_seconds: core_seconds / workers as f64,
-        peak_bytes: plan.memory(runner.threads).wanted.min(runner.memory),
+        wall_seconds: core_seconds / cores.unwrap_or(workers) as f64,
+        peak_bytes: needs.wanted.min(memory),
+        count,
         samples,
         engine: plan.engine,
         simd: plan.backend.simd(),
-        threads: runner.asked_threads,
+        threads: cores.unwrap_or(runner.asked_threads),
     })
 }
 
+/// Samples until no time is `left`.
 fn sample<'a>(
     plan: &'a Plan,
     runner: &Runner,
-    workers: usize,
-    each: Duration,
-    out_of_time: impl Fn() -> bool + Sync,
-) -> Result<Vec<Samples<'a>>> {
-    let mut random = unseeded_random();
+    pool: &ThreadPool,
+    seed: u64,
+    left: impl Fn() -> Duration + Sync,
+) -> Vec<Samples<'a>> {
+    let (mut random, workers) = (Rand64::new(seed.into()), pool.current_num_threads());
+    // A longer sample is nearer to the real thing, and a shorter one leaves time for others.
+    let longest = left().as_secs_f64() / 4.0;
     let new = |stratum| Samples {
         stratum,
         offset: random.rand_float(),
@@ -158,10 +220,9 @@ fn sample<'a>(
     // The model stands in for strata that it finds negligible. Their lists can be slow to build.
     let negligible = strata.iter().map(Samples::mean).sum::<f64>() / 200.0;
     let strata = Mutex::new(strata);
-    let least: Vec<u64> = plan.parts.iter().map(|part| part.work.memory(1).least).collect();
 
-    pool::start(workers, &[])?.broadcast(|_| {
-        let mut random = unseeded_random();
+    pool.broadcast(|worker| {
+        let mut random = Rand64::new(u128::from(seed) << 64 | (worker.index() as u128 + 1));
         loop {
             let mut all = strata.lock().unwrap();
             let unseen =
@@ -170,16 +231,15 @@ fn sample<'a>(
                 (0..all.len())
                     .rev()
                     .max_by(|&a, &b| all[a].gain().total_cmp(&all[b].gain()))
-                    .filter(|_| !out_of_time())
+                    .filter(|_| !left().is_zero())
             };
             let Some(index) = unseen.or_else(best) else { return };
             let (unit, scale) = all[index].draw();
             drop(all);
 
-            let part_index = plan.parts.partition_point(|part| part.first <= unit) - 1;
-            let (start, part) = (Instant::now(), &plan.parts[part_index]);
-            let bytes = least[part_index] + runner.spare_memory() / workers as u64;
-            let allowance = Allowance { bytes, seconds: each.as_secs_f64() };
+            let (start, part) = (Instant::now(), plan.part_of(unit));
+            let bytes = part.work.memory(1).least + runner.spare_memory() / workers as u64;
+            let allowance = Allowance { bytes, seconds: longest.min(left().as_secs_f64() + 0.2) };
             let guess = scale * part.work.probe(unit - part.first, &mut random, allowance);
             let samples = &mut strata.lock().unwrap()[index];
             samples.ended += 1;
@@ -187,5 +247,5 @@ fn sample<'a>(
             samples.spent += start.elapsed().as_secs_f64();
         }
     });
-    Ok(strata.into_inner().unwrap())
+    strata.into_inner().unwrap()
 }

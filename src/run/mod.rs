@@ -4,6 +4,7 @@
 pub(crate) mod checkpoint;
 mod counter;
 pub(crate) mod estimate;
+mod forecast;
 mod plan;
 mod pool;
 mod progress;
@@ -12,11 +13,17 @@ mod stream;
 pub(crate) mod trace;
 
 pub use counter::{Count, Counter};
-pub use progress::{CancelToken, Progress};
+pub use forecast::CountEstimate;
+pub use progress::{CancelToken, Progress, Resources};
 pub use stream::Solutions;
 
 /// The most worker threads that a count may ask for.
 pub const MAX_THREADS: usize = 4096;
+
+/// A seed that differs from run to run. It is short enough to type, and exact in any JSON reader.
+pub fn fresh_seed() -> u64 {
+    unseeded_random().rand_u64() >> 32
+}
 
 /// A generator that differs from run to run, so that repeating a sample adds to it.
 fn unseeded_random() -> oorandom::Rand64 {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::Counter;
+use super::pool::Runner;
 use crate::engine::{DarkQueens, Memory, Selected, Stratum, Work};
 use crate::simd::Backend;
 use crate::{Engine, Error, Puzzle, Result};
@@ -30,6 +31,24 @@ pub(super) struct Plan {
 }
 
 impl Plan {
+    /// The plan for a whole count. Where blocked or given squares leave `parity` with too many units
+    /// for the memory, `auto` backtracks. Shards never do this, since all must have the same units.
+    pub fn that_fits(counter: &Counter, puzzle: &Puzzle, recorded: bool) -> Result<Plan> {
+        let plan = Plan::new(counter, puzzle, recorded)?;
+        let may_change = (counter.settings.engine, plan.engine) == (Engine::Auto, Engine::Parity)
+            && !puzzle.is_plain();
+        if !may_change
+            || !matches!(
+                Runner::new(counter, &plan),
+                Err(Error::MemoryTooSmall(_) | Error::AddressSpace(_))
+            )
+        {
+            return Ok(plan);
+        }
+        drop(plan);
+        Plan::new(&counter.clone().engine(Engine::Backtrack), puzzle, recorded)
+    }
+
     /// `recorded` asks for the units as checkpoints know them, whatever depth is set.
     pub fn new(counter: &Counter, puzzle: &Puzzle, recorded: bool) -> Result<Plan> {
         let backend = Backend::new(counter.simd)?;
@@ -60,6 +79,10 @@ impl Plan {
             plan.parts.push(Part { first, work });
         }
         Ok(plan)
+    }
+
+    pub fn part_of(&self, unit: usize) -> &Part {
+        &self.parts[self.parts.partition_point(|part| part.first <= unit) - 1]
     }
 
     /// The modelled core-seconds of a unit.

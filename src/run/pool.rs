@@ -9,9 +9,9 @@ use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::Counter;
 use super::plan::Plan;
 use super::trace::{Span, Trace};
+use super::{Counter, Resources};
 use crate::engine::{Crew, Job, Stop};
 use crate::{Count, Error, Result, platform};
 
@@ -43,13 +43,33 @@ pub(super) fn start(threads: usize, cpus: &[usize]) -> Result<ThreadPool> {
         .map_err(|error| Error::ThreadStart(threads, error.to_string()))
 }
 
-/// How many of `threads` are worth starting for this many modelled core-seconds. Each idle rayon
-/// worker searches all the others for work, so a pool's own cost grows as the square of its size.
-fn useful_threads(threads: usize, seconds: f64) -> usize {
+/// How many of `threads` are worth starting for this many modelled core-seconds on this many CPUs.
+/// Each idle rayon worker searches all the others for work, so a pool's own cost grows as the square
+/// of its size.
+pub(super) fn useful_threads(threads: usize, seconds: f64, cpus: impl FnOnce() -> usize) -> usize {
     /// A pool of this size costs next to nothing, and makes up for a model that guesses low.
     const ALWAYS: usize = 64;
     const SECONDS_EACH: f64 = 1e-3;
-    threads.min(ALWAYS.max((seconds / SECONDS_EACH) as usize))
+    if threads <= ALWAYS {
+        return threads;
+    }
+    threads.min(ALWAYS.max(((seconds / SECONDS_EACH) as usize).min(2 * cpus())))
+}
+
+/// The cap on a count that needs `least` bytes with this many threads.
+pub(super) fn memory_cap(counter: &Counter, threads: usize, least: u64) -> Result<u64> {
+    /// The address space that a thread's stack takes, with some to spare.
+    const STACK: u64 = 3 << 20;
+    let cap = counter.memory.unwrap_or_else(|| match platform::available_memory() {
+        Some(available) => (available / 4 * 3).max(least.min(available)),
+        None => (4 << 30).max(least),
+    });
+    let stacks = threads as u64 * STACK;
+    match platform::address_space_left().map(|left| left.saturating_sub(stacks) / 8 * 7) {
+        _ if cap < least => Err(Error::MemoryTooSmall(least)),
+        Some(room) if room < least => Err(Error::AddressSpace((least - room) / 7 * 8)),
+        room => Ok(room.map_or(cap, |room| room.min(cap))),
+    }
 }
 
 /// A plan with the threads and memory to run it. Making one checks all that can be checked ahead.
@@ -80,16 +100,14 @@ impl<'a> Runner<'a> {
         let asked_threads = counter.thread_count()?;
         let threads = match trace {
             Some(_) => asked_threads,
-            None => useful_threads(asked_threads, plan.seconds_of(|units| units.len())),
+            None => useful_threads(
+                asked_threads,
+                plan.seconds_of(|units| units.len()),
+                platform::usable_cpus,
+            ),
         };
         let least = plan.memory(threads).least;
-        let memory = counter.memory.unwrap_or_else(|| match platform::available_memory() {
-            Some(available) => (available / 4 * 3).max(least.min(available)),
-            None => (4 << 30).max(least),
-        });
-        if memory < least {
-            return Err(Error::MemoryTooSmall(least));
-        }
+        let memory = memory_cap(counter, threads, least)?;
         Ok(Runner {
             counter,
             plan,
@@ -112,6 +130,16 @@ impl<'a> Runner<'a> {
             threads: self.asked_threads,
             elapsed,
             examined,
+        }
+    }
+
+    pub fn resources(&self) -> Resources {
+        Resources {
+            engine: (self.plan.engine, self.plan.partition),
+            simd: self.plan.backend.simd(),
+            threads: self.threads,
+            lowered_by: platform::default_threads().1.filter(|_| self.counter.threads.is_none()),
+            memory: self.memory,
         }
     }
 
@@ -252,9 +280,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_short_count_starts_fewer_threads_than_asked() {
-        let started = [0.0, 0.5, 10.0].map(|seconds| useful_threads(4096, seconds));
+    fn a_short_count_or_a_small_machine_starts_fewer_threads_than_asked() {
+        let started = [0.0, 0.5, 10.0].map(|seconds| useful_threads(4096, seconds, || 4096));
         assert_eq!(started, [64, 500, 4096]);
-        assert_eq!([1, 3, 64].map(|threads| useful_threads(threads, 0.0)), [1, 3, 64]);
+        assert_eq!([2, 100].map(|cpus| useful_threads(4096, 10.0, || cpus)), [64, 200]);
+        assert_eq!([1, 3, 64].map(|threads| useful_threads(threads, 0.0, || 1)), [1, 3, 64]);
     }
 }

@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use crate::{Engine, Simd};
+
 /// How far a count has come.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -18,6 +20,23 @@ pub struct Progress {
     /// The time left by the engine's model, which knows nothing of this machine's speed.
     #[doc(hidden)]
     pub modelled: Duration,
+    #[doc(hidden)]
+    pub resources: Resources,
+}
+
+/// What a count runs with.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Resources {
+    /// The engine, and the version of its units.
+    pub engine: (Engine, u32),
+    /// The back end.
+    pub simd: Simd,
+    /// The threads that are started.
+    pub threads: usize,
+    /// What made those fewer than the CPUs, if they were not asked for.
+    pub lowered_by: Option<&'static str>,
+    /// The cap on memory.
+    pub memory: u64,
 }
 
 /// Stops counts from another thread. Clones share one state.
@@ -61,7 +80,7 @@ pub(super) struct Pace {
     pub earlier: (f64, Duration),
     /// The work that this run has to do.
     pub to_do: f64,
-    pub threads: usize,
+    pub resources: Resources,
 }
 
 impl Pace {
@@ -82,7 +101,8 @@ impl Pace {
             fraction: ((self.earlier.0 + done) / total).min(0.9999),
             elapsed: self.earlier.1.saturating_add(elapsed),
             remaining: pace.map(|pace| duration(pace * left)),
-            modelled: duration(left / self.threads as f64),
+            modelled: duration(left / self.resources.threads.max(1) as f64),
+            resources: self.resources,
         }
     }
 }
@@ -97,7 +117,8 @@ mod tests {
 
     #[test]
     fn the_time_left_is_withheld_until_it_means_something() {
-        let pace = Pace { earlier: (0.0, seconds(0)), to_do: 100.0, threads: 1 };
+        let pace =
+            Pace { earlier: (0.0, seconds(0)), to_do: 100.0, resources: Resources::default() };
         assert_eq!(pace.progress(0.01, seconds(2)).remaining, None);
         assert_eq!(pace.progress(0.5, Duration::from_millis(100)).remaining, None);
         assert_eq!(pace.progress(0.0, seconds(600)).remaining, None);
@@ -107,7 +128,8 @@ mod tests {
 
     #[test]
     fn a_resumed_run_keeps_the_old_pace_until_it_has_its_own() {
-        let pace = Pace { earlier: (50.0, seconds(100)), to_do: 50.0, threads: 1 };
+        let pace =
+            Pace { earlier: (50.0, seconds(100)), to_do: 50.0, resources: Resources::default() };
         let start = pace.progress(0.0, seconds(0));
         assert_eq!(
             (start.fraction, start.elapsed, start.remaining),

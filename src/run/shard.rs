@@ -11,6 +11,7 @@ use std::str::FromStr;
 use fixedbitset::FixedBitSet;
 
 use crate::engine::Stratum;
+use crate::{Error, Result};
 
 /// The most shards that a count can be split into.
 pub const MAX_SHARDS: usize = 1_000_000;
@@ -19,8 +20,8 @@ pub const MAX_SHARDS: usize = 1_000_000;
 /// and each repeats some set-up.
 const MOST_ROUNDS: usize = 64;
 
-/// Part `index` of `of`, counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// One of some parts of a count that cost about the same, and are the same on every machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shard {
     pub(super) index: usize,
     pub(super) of: usize,
@@ -29,6 +30,15 @@ pub struct Shard {
 impl Shard {
     /// The whole count.
     pub const WHOLE: Shard = Shard { index: 1, of: 1 };
+
+    /// Part `index` of `of`, counted from 1. There may be up to a million.
+    pub fn new(index: usize, of: usize) -> Result<Shard> {
+        match of {
+            _ if of > MAX_SHARDS => Err(Error::Unreadable("the limit is 1,000,000 shards".into())),
+            _ if (1..=of).contains(&index) => Ok(Shard { index, of }),
+            _ => Err(Error::Unreadable("expected I/K with I from 1 to K, such as 3/16".into())),
+        }
+    }
 
     /// This shard's units, out of `units`.
     pub(super) fn units(self, strata: &[Stratum], units: usize) -> FixedBitSet {
@@ -44,18 +54,16 @@ impl fmt::Display for Shard {
     }
 }
 
+/// Reads `I/K`, such as `3/16`.
 impl FromStr for Shard {
-    type Err = String;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Shard, String> {
+    fn from_str(text: &str) -> Result<Shard> {
         let numbers = text
             .split_once('/')
             .and_then(|(index, of)| Some((index.parse().ok()?, of.parse().ok()?)));
-        match numbers {
-            Some((_, of)) if of > MAX_SHARDS => Err("the limit is 1,000,000 shards".into()),
-            Some((index, of)) if (1..=of).contains(&index) => Ok(Shard { index, of }),
-            _ => Err("expected I/K with I from 1 to K, such as 3/16".into()),
-        }
+        let (index, of) = numbers.unwrap_or_default();
+        Shard::new(index, of)
     }
 }
 

@@ -11,7 +11,7 @@ use super::pool::{self, StopOnDrop};
 use crate::board::Grid;
 use crate::engine::{Listing, Stop};
 use crate::simd::Backend;
-use crate::{Counter, Error, Puzzle, Result, Solution, Subset};
+use crate::{CancelToken, Counter, Error, Puzzle, Result, Solution, Subset};
 
 /// The jobs started ahead of the reader, for each thread and in all. Only the reader starts jobs,
 /// so a slow one holds the search back rather than filling memory.
@@ -23,6 +23,8 @@ pub struct Solutions {
     jobs: Listing,
     backend: Backend,
     stop: StopOnDrop<Arc<Stop>>,
+    cancel: CancelToken,
+    was_cancelled: bool,
     pool: ThreadPool,
     started: VecDeque<mpsc::Receiver<Vec<Solution>>>,
     ready: std::vec::IntoIter<Solution>,
@@ -37,14 +39,33 @@ impl Solutions {
             jobs: Listing::new(&Grid::new(puzzle), counter.subset),
             backend: Backend::new(counter.simd)?,
             stop: StopOnDrop(Arc::default()),
-            pool: pool::start(counter.thread_count()?.min(MOST_AHEAD), &[])?,
+            pool: pool::start(
+                pool::useful_threads(
+                    counter.thread_count()?.min(MOST_AHEAD),
+                    f64::MAX,
+                    crate::platform::usable_cpus,
+                ),
+                &[],
+            )?,
+            cancel: counter.cancel.clone(),
+            was_cancelled: false,
             started: VecDeque::new(),
             ready: Vec::new().into_iter(),
         })
     }
 
-    /// Waits for the next job's solutions.
+    /// Whether the cancel token ended the stream, so that solutions may be missing.
+    pub fn was_cancelled(&self) -> bool {
+        self.was_cancelled
+    }
+
+    /// Waits for the next job's solutions. Jobs are short, so the token is looked at between them.
     fn refill(&mut self) -> Option<()> {
+        if self.cancel.is_cancelled() && !(self.started.is_empty() && self.jobs.is_spent()) {
+            self.was_cancelled = true;
+            self.stop.0.set();
+            return None;
+        }
         let ahead = MOST_AHEAD.min(AHEAD_PER_THREAD * self.pool.current_num_threads());
         for job in self.jobs.by_ref().take(ahead - self.started.len()) {
             let (sender, receiver) = mpsc::sync_channel(1);

@@ -1,5 +1,4 @@
-use queens::internal::{Recording, Shard, count_recorded};
-use queens::{Counter, Engine, Error, Puzzle};
+use queens::{Counter, Engine, Error, Puzzle, Recording};
 
 use crate::Sandbox;
 
@@ -13,6 +12,16 @@ pub fn forge(sandbox: &Sandbox, name: &str, change: impl Fn(&str) -> String) {
         format!("{body} {:08x}\n", crc32fast::hash(format!("{before}{body}").as_bytes()))
     };
     sandbox.write(name, bodies.fold(line("", &header), |text, body| text + &line(&header, &body)));
+}
+
+/// Rewrites a checkpoint as the first release would have written it.
+pub fn as_format_1(sandbox: &Sandbox, name: &str) {
+    let text = String::from_utf8(sandbox.read(name)).unwrap();
+    sandbox.write(
+        name,
+        text.split_inclusive('\n').filter(|line| !line.starts_with("r ")).collect::<String>(),
+    );
+    forge(sandbox, name, |body| body.replace("checkpoint 2", "checkpoint 1"));
 }
 
 /// For [`forge`]: adds to the subtotal of one unit.
@@ -73,6 +82,70 @@ fn half_finished_files_of_format_1_resume_with_their_own_engine() {
     }
 }
 
+/// These files must open in every later release. Never regenerate them.
+#[test]
+fn half_finished_files_of_format_2_resume_with_their_own_partition() {
+    let fixtures: [(&[u8], _, _); 3] = [
+        (include_bytes!("../fixtures/v2-partition-2-16.ckpt"), "16", "14772512\n"),
+        (include_bytes!("../fixtures/v2-partition-2-14-unique.ckpt"), "14 --unique", "45752\n"),
+        (include_bytes!("../fixtures/v2-partition-2-18-shard-2-of-3.ckpt"), "18 --shard 2/3", ""),
+    ];
+    let sandbox = Sandbox::new();
+    for (file, board, count) in fixtures {
+        sandbox.write("c", file);
+        assert_eq!(sandbox.run(&format!("{board} --checkpoint c --partition 1")).ok(), count);
+        assert!(sandbox.read("c").starts_with(file));
+        sandbox.run("audit c --all").ok();
+    }
+    for shard in [1, 3] {
+        sandbox.run(&format!("18 --partition 2 --shard {shard}/3 --checkpoint s{shard}")).ok();
+    }
+    assert_eq!(sandbox.run("merge s1 c s3").ok(), "666090624\n");
+}
+
+#[test]
+fn a_file_of_nul_bytes_is_a_torn_tail() {
+    let sandbox = Sandbox::new();
+    for contents in
+        [vec![0; 1], vec![0; 40_000], [&b"queens-checkpoint 2 n="[..], &[0; 4096]].concat()]
+    {
+        sandbox.write("zeros", &contents);
+        assert_eq!(sandbox.run("8 --checkpoint c").ok(), "92\n");
+        assert_eq!(sandbox.run("merge zeros c").ok(), "92\n");
+        assert_eq!(sandbox.run("8 --checkpoint zeros").ok(), "92\n");
+    }
+    sandbox.write("image", [&[0; 40_000][..], b"data"].concat());
+    sandbox.run("8 --checkpoint image").fails(2, "not a queens checkpoint");
+}
+
+#[test]
+fn a_damaged_header_of_either_format_loses_no_record() {
+    for is_old in [false, true] {
+        let sandbox = Sandbox::new();
+        sandbox.run("10 --checkpoint c").ok();
+        if is_old {
+            as_format_1(&sandbox, "c");
+        }
+        let whole = sandbox.read("c");
+        sandbox.write("c", [&whole[..22], b"x", &whole[23..]].concat());
+        assert_eq!(sandbox.run("10 --checkpoint c --salvage").ok(), "724\n");
+        assert_eq!(sandbox.read("c"), whole);
+    }
+}
+
+#[test]
+fn preparing_checks_the_arguments_and_counts_nothing() {
+    let sandbox = Sandbox::new();
+    let lacking = if cfg!(target_arch = "aarch64") { "avx2" } else { "neon" };
+    assert_eq!(
+        sandbox.run(&format!("30 -t 4096 --simd {lacking} --checkpoint c --prepare")).ok(),
+        ""
+    );
+    assert_eq!(sandbox.read("c").iter().filter(|&&byte| byte == b'\n').count(), 1);
+    sandbox.run("29 --checkpoint c --prepare").fails(2, "N = 30");
+    sandbox.run("30 --memory 1M --checkpoint c --prepare").fails(2, "at least");
+}
+
 #[test]
 fn elapsed_time_carries_over() {
     let sandbox = Sandbox::new();
@@ -88,17 +161,20 @@ fn elapsed_time_carries_over() {
 
 #[test]
 fn no_truncation_or_changed_byte_gives_a_wrong_count() {
-    for engine in [Engine::Backtrack, Engine::Parity] {
+    for (engine, format) in [(Engine::Backtrack, 2), (Engine::Parity, 2), (Engine::Parity, 1)] {
         let sandbox = Sandbox::new();
         let count = |contents: &[u8], salvage| {
             sandbox.write("c", contents);
-            let recording =
-                Recording { path: sandbox.path().join("c"), shard: Shard::WHOLE, salvage };
+            let recording = Recording::new(sandbox.path().join("c")).salvage(salvage);
             let counter = Counter::new().engine(engine).threads(1);
-            count_recorded(&counter, &Puzzle::new(7).unwrap(), &recording, &mut |_| ())
+            counter
+                .count_recorded(&Puzzle::new(7).unwrap(), &recording, |_| ())
                 .map(|count| count.unwrap().total)
         };
         count(b"", false).unwrap();
+        if format == 1 {
+            as_format_1(&sandbox, "c");
+        }
         let whole = sandbox.read("c");
         for place in 0..whole.len() {
             assert_eq!(count(&whole[..place], false).unwrap(), 40, "cut at {place}");
@@ -130,11 +206,11 @@ fn damage_is_reported_with_its_place_and_salvage_keeps_a_copy() {
     let sandbox = Sandbox::new();
     sandbox.run("10 --checkpoint c").ok();
     let mut damaged = sandbox.read("c");
-    let second_line = damaged.iter().position(|&byte| byte == b'\n').unwrap() + 1;
-    damaged[second_line + 2] = b'x';
+    let first_unit = damaged.windows(3).position(|bytes| bytes == b"\nu ").unwrap() + 1;
+    damaged[first_unit + 2] = b'x';
     sandbox.write("c", &damaged);
-    sandbox.run("10 --checkpoint c").fails(1, &format!("line 2 (byte {second_line})"));
-    sandbox.run("merge c").fails(1, "line 2");
+    sandbox.run("10 --checkpoint c").fails(1, &format!("line 3 (byte {first_unit})"));
+    sandbox.run("merge c").fails(1, "line 3");
     let salvaged = sandbox.run("10 --checkpoint c --salvage");
     assert!(salvaged.err.contains("Resuming c at 9"), "{salvaged:?}");
     assert_eq!(
@@ -148,7 +224,7 @@ fn changed_line_ends_lose_no_record() {
     let sandbox = Sandbox::new();
     sandbox.run("10 --checkpoint c").ok();
     let text = String::from_utf8(sandbox.read("c")).unwrap();
-    sandbox.write("c", &text.replace('\n', "\r\n")[..400]);
+    sandbox.write("c", &text.replace('\n', "\r\n")[..600]);
     let resumed = sandbox.run("10 --checkpoint c");
     assert!(resumed.err.contains("Resuming") && resumed.out == "724\n", "{resumed:?}");
     assert_eq!(sandbox.run("merge c").ok(), "724\n");
@@ -164,7 +240,7 @@ fn unwritten_blocks_are_a_torn_tail_only_in_the_last_batch() {
     let sandbox = Sandbox::new();
     sandbox.run("10 --checkpoint c").ok();
     let mut holed = sandbox.read("c");
-    holed[300..400].fill(0);
+    holed[500..600].fill(0);
     sandbox.write("c", &holed);
     assert_eq!(sandbox.run("10 --checkpoint c").ok(), "724\n");
     sandbox.write("c", [&holed[..], &[0; 40_000]].concat());
@@ -177,7 +253,7 @@ fn files_of_other_counts_are_refused_and_left_alone() {
     sandbox.run("9 --checkpoint c").ok();
     sandbox.write("notes", "my notes");
     for (name, old, new) in
-        [("format", "checkpoint 1", "checkpoint 2"), ("partition", "partition=1", "partition=9")]
+        [("format", "checkpoint 2", "checkpoint 3"), ("partition", "partition=1", "partition=9")]
     {
         sandbox.write(name, sandbox.read("c"));
         forge(&sandbox, name, |body| body.replace(old, new));
@@ -218,14 +294,67 @@ fn a_time_limit_saves_and_exits_85_and_a_long_count_says_so() {
 }
 
 #[cfg(unix)]
-mod unix {
+pub mod unix {
     use std::process::{Child, Stdio};
     use std::time::Duration;
 
     use super::*;
 
-    fn start(sandbox: &Sandbox, arguments: &str) -> Child {
+    pub fn start(sandbox: &Sandbox, arguments: &str) -> Child {
         sandbox.command(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+    }
+
+    /// Waits until a run has named itself in this file.
+    pub fn wait_for_run(sandbox: &Sandbox, name: &str) {
+        while !std::fs::read_to_string(sandbox.path().join(name))
+            .is_ok_and(|text| text.contains("\nr "))
+        {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+
+    #[test]
+    fn a_file_that_is_removed_is_written_again_and_one_that_is_replaced_is_a_failure() {
+        for (meddle, code, kept) in [
+            ("rm c", 85, Some("c")),
+            ("echo x > d; mv d c", 1, Some("c.displaced")),
+            (": > c", 1, None),
+        ] {
+            let sandbox = Sandbox::new();
+            let mut child = start(&sandbox, "20 --engine backtrack -t 1 --checkpoint c");
+            wait_for_run(&sandbox, "c");
+            sandbox.shell(&format!("{meddle}; kill {}", child.id())).ok();
+            assert_eq!(child.wait().unwrap().code(), Some(code), "{meddle}");
+            if let Some(name) = kept {
+                assert_eq!(sandbox.run(&format!("status {name} --format json")).json()["n"], 20);
+            }
+        }
+    }
+
+    #[test]
+    fn a_dangling_link_is_named_and_a_read_only_file_reprints() {
+        let sandbox = Sandbox::new();
+        sandbox
+            .shell("ln -s nowhere link; $Q 8 --checkpoint link")
+            .fails(2, "dangling link, to nowhere");
+        sandbox.run("8 --checkpoint c").ok();
+        sandbox.write("half", &sandbox.read("c")[..400]);
+        // Root may write any file, unless it gives that up.
+        let user =
+            "chmod 444 c half; [ $(id -u) != 0 ] || as='setpriv --bounding-set -dac_override';";
+        assert_eq!(sandbox.shell(&format!("{user} $as $Q 8 --checkpoint c")).ok(), "92\n");
+        sandbox.shell(&format!("{user} $as $Q 8 --checkpoint half")).fails(1, "ermission denied");
+    }
+
+    #[test]
+    fn a_salvage_on_a_full_disk_leaves_no_copy() {
+        let sandbox = Sandbox::new();
+        sandbox.run("13 --engine backtrack --checkpoint c").ok();
+        let mut damaged = sandbox.read("c");
+        damaged[700] ^= 1;
+        sandbox.write("c", &damaged);
+        sandbox.shell("ulimit -f 1; $Q 13 --checkpoint c --salvage").fails(1, "c.damaged");
+        assert_eq!((sandbox.shell("ls").ok(), sandbox.read("c")), ("c\n".into(), damaged));
     }
 
     #[test]
@@ -244,13 +373,25 @@ mod unix {
 
     #[test]
     fn kill_9_at_any_moment_loses_no_solution() {
-        let (sandbox, command) = (Sandbox::new(), "17 --engine backtrack -t 1 --checkpoint c");
-        for millis in [0, 2, 5, 20, 1300, 1100] {
-            let mut child = start(&sandbox, command);
+        let (sandbox, command) =
+            (Sandbox::new(), "17 --engine backtrack --simd portable -t 1 --checkpoint c");
+        let saved = || {
+            std::fs::read_to_string(sandbox.path().join("c"))
+                .unwrap_or_default()
+                .matches("\nt ")
+                .count()
+        };
+        for (millis, must_save) in [(0, false), (2, false), (5, false), (20, false), (30, true)] {
+            let (before, mut child) = (saved(), start(&sandbox, command));
+            while must_save && saved() == before {
+                std::thread::sleep(Duration::from_millis(5));
+            }
             std::thread::sleep(Duration::from_millis(millis));
             child.kill().and_then(|()| child.wait()).unwrap();
         }
-        assert_eq!(sandbox.run(command).ok(), "95815104\n");
+        let resumed = sandbox.run("17 --checkpoint c");
+        assert!(resumed.err.contains("Resuming"), "{resumed:?}");
+        assert_eq!(resumed.ok(), "95815104\n");
     }
 
     #[test]

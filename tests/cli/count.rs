@@ -64,7 +64,9 @@ fn a_memory_cap_that_is_too_small_names_one_that_will_do() {
 
 #[test]
 fn the_environment_lowers_the_default_threads_but_not_the_flag() {
-    for name in ["SLURM_CPUS_PER_TASK", "RAYON_NUM_THREADS", "OMP_NUM_THREADS"] {
+    for name in
+        ["SLURM_CPUS_ON_NODE", "SLURM_CPUS_PER_TASK", "RAYON_NUM_THREADS", "OMP_NUM_THREADS"]
+    {
         for (arguments, threads) in [("8 --format json", 1), ("8 --format json -t 5", 5)] {
             let mut command = Sandbox::new().command(arguments);
             command.env(name, "1").current_dir(".");
@@ -103,19 +105,29 @@ fn help_completions_and_the_man_page_cover_the_commands() {
 }
 
 #[test]
-fn an_estimate_lies_in_its_interval_and_grows_with_the_board() {
+fn an_estimate_predicts_the_count_and_grows_with_the_board() {
     for engine in ["backtrack", "parity"] {
-        let [small, large] = [8, 22].map(|size| {
-            run(&format!("estimate {size} --engine {engine} --seconds 0.3 --format json")).json()
+        let [small, large] = ["8", "22 --cores 100"].map(|board| {
+            run(&format!("estimate {board} --engine {engine} --seconds 0.3 --seed 1 --format json"))
+                .json()
         });
-        let seconds = ["core_seconds_low", "core_seconds", "core_seconds_high"]
-            .map(|field| large[field].as_f64().unwrap());
+        let number = |json: &serde_json::Value, field: &str| json[field].as_f64().unwrap();
         assert!(
-            seconds.is_sorted() && small["core_seconds"].as_f64().unwrap() < seconds[1],
+            1000.0 * number(&small, "core_seconds") < number(&large, "core_seconds"),
             "{small} {large}"
         );
-        assert!(large["n"] == 22 && large["peak_bytes"].as_u64().unwrap() > 1 << 20);
+        assert!(
+            (number(&large, "core_seconds") / number(&large, "wall_seconds") - 100.0).abs() < 1e-6
+        );
+        assert!(
+            large["n"] == 22 && number(&large, "peak_bytes") > 25e6 && large["count"].is_null()
+        );
+        assert!(
+            (number(&large, "count_estimate") / 2_691_008_701_644.0 - 1.0).abs() < 0.05,
+            "{large}"
+        );
     }
+    assert!(run("estimate 8 --seconds 0.1").ok().contains("estimated count  about 9.200e1"));
 }
 
 #[test]

@@ -5,7 +5,10 @@
 mod boards;
 mod checkpoint;
 mod count;
+#[cfg(target_os = "linux")]
+mod limits;
 mod oeis;
+mod records;
 mod scale;
 mod shards;
 

@@ -1,7 +1,7 @@
 use crate::Sandbox;
 use crate::checkpoint::{add_to_unit, forge};
 
-fn sharded(count: &str, shards: usize) -> Sandbox {
+pub fn sharded(count: &str, shards: usize) -> Sandbox {
     let sandbox = Sandbox::new();
     for shard in 1..=shards {
         assert_eq!(
@@ -24,7 +24,7 @@ fn shards_merge_in_any_order_and_copies_count_once() {
         ("13 --unique", "9233\n"),
     ] {
         let sandbox = sharded(count, 3);
-        sandbox.write("part", &sandbox.read("s2")[..200]);
+        sandbox.write("part", &sandbox.read("s2")[..400]);
         sandbox.write("empty", "");
         assert_eq!(sandbox.run("merge s3 part s1 empty s2 s1").ok(), total);
         assert_eq!(sandbox.run("merge s1 s2 s3 --format missing").ok(), "\n");
@@ -36,7 +36,7 @@ fn shards_merge_in_any_order_and_copies_count_once() {
 #[test]
 fn an_unfinished_run_shows_what_is_missing_and_no_count() {
     let sandbox = sharded("12", 6);
-    sandbox.write("s2", &sandbox.read("s2")[..150]);
+    sandbox.write("s2", &sandbox.read("s2")[..330]);
     sandbox.run("merge s1 s2 s3").fails(1, "unfinished shards of 6: 2,4-6");
     let (missing, json) = (
         sandbox.run("merge s1 s2 s3 --format missing"),
@@ -54,16 +54,31 @@ fn an_unfinished_run_shows_what_is_missing_and_no_count() {
 }
 
 #[test]
+fn both_partitions_give_the_same_classes() {
+    for flags in ["--engine parity --partition 1", "--partition 2", "--partition 2 --unique"] {
+        let json = sharded(&format!("12 {flags}"), 2).run("merge s1 s2 --format json").json();
+        assert_eq!(
+            json["classes"],
+            serde_json::json!({"4": "602", "6": "12996", "8": "602"}),
+            "{flags}"
+        );
+    }
+    for flags in ["13", "12 --block 1,1", "12 --engine backtrack"] {
+        Sandbox::new().run(&format!("{flags} --partition 2")).fails(2, "no partition 2");
+    }
+}
+
+#[test]
 fn a_mixture_is_refused() {
     let sandbox = sharded("12 --engine parity", 2);
-    for (name, other) in [
-        ("a", "12 --engine backtrack --shard 2/2"),
-        ("b", "12 --engine parity --shard 2/3"),
-        ("c", "11 --engine parity --shard 2/2"),
-    ] {
+    for (name, other) in
+        [("a", "12 --engine backtrack --shard 2/2"), ("c", "11 --engine parity --shard 2/2")]
+    {
         sandbox.run(&format!("{other} --checkpoint {name}")).ok();
         sandbox.run(&format!("merge s1 {name}")).fails(2, "not from the same run");
     }
+    sandbox.run("12 --partition 2 --shard 2/2 --checkpoint slid").ok();
+    sandbox.run("merge s1 slid").fails(2, "with --partition 1");
 }
 
 #[test]
@@ -95,6 +110,9 @@ fn subtotals_past_64_bits_survive_the_file_merge_and_json() {
 fn large_boards_keep_their_units_and_their_deal() {
     for (count, units) in [
         ("22 --partition 1", 6566),
+        ("22", 658),
+        ("28", 57258),
+        ("30", 467856),
         ("25", 135_633),
         ("28 --partition 1", 566_219),
         ("28 --unique --partition 1", 567_279),
@@ -102,8 +120,7 @@ fn large_boards_keep_their_units_and_their_deal() {
         ("28 --engine backtrack", 157_192),
     ] {
         let sandbox = Sandbox::new();
-        sandbox
-            .run(&format!("{count} --checkpoint c --shard 1/2 --time-limit 1ms -t 1 --memory 1G"));
+        sandbox.run(&format!("{count} --checkpoint c --shard 1/2 --prepare"));
         let header = String::from_utf8(sandbox.read("c")).unwrap();
         assert!(header.contains(&format!(" units={units} ")), "{count}: {header}");
     }

@@ -148,3 +148,15 @@ fn cancelling_ends_a_count_that_would_take_years() {
         assert!(matches!(outcome, Err(Error::Cancelled)), "{outcome:?}");
     }
 }
+
+#[test]
+fn names_and_squares_parse_as_they_display() {
+    assert_eq!(" 3, 2".parse::<Square>().unwrap(), Square::new(3, 2));
+    assert!(ENGINES.iter().all(|engine| engine.to_string().parse::<Engine>().unwrap() == *engine));
+    assert!(
+        Simd::available().iter().all(|simd| simd.to_string().parse::<Simd>().unwrap() == *simd)
+    );
+    let refusal = "quick".parse::<Engine>().unwrap_err().to_string();
+    assert_eq!(refusal, "expected one of auto, backtrack, parity");
+    assert!("3".parse::<Square>().is_err() && "3/2".parse::<queens::Shard>().is_err());
+}

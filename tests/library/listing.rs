@@ -42,3 +42,14 @@ fn the_first_solutions_are_those_of_a141843() {
     assert_eq!(first(10), "1 3 6 8 10 5 9 2 4 7");
     assert_eq!(first(12), "1 3 5 8 10 12 6 11 2 7 9 4");
 }
+
+#[test]
+fn a_cancelled_listing_ends_and_says_so() {
+    let token = queens::CancelToken::new();
+    let counter = Counter::new().cancel_token(token.clone());
+    let mut solutions = counter.solutions(&board(20)).unwrap();
+    assert!(solutions.next().is_some() && !solutions.was_cancelled());
+    token.cancel();
+    assert!(solutions.by_ref().count() < 1_000_000 && solutions.was_cancelled());
+    assert!(matches!(counter.list(&board(20)), Err(queens::Error::Cancelled)));
+}

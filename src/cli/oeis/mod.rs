@@ -114,8 +114,7 @@ impl Terms<'_> {
             ..0.1 => true,
             10.0.. => false,
             _ => {
-                internal::estimate(&self.counter, &puzzle, Duration::from_secs(1))?.wall_seconds
-                    <= MOST_SECONDS
+                self.counter.estimate(&puzzle, Duration::from_secs(1))?.wall_seconds <= MOST_SECONDS
             }
         })
     }

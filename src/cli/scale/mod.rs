@@ -18,7 +18,10 @@ use super::{args, format, io};
 
 /// Results compare only within one workload version. Raise it when a change to an engine's jobs or
 /// kernels moves its times.
-const WORKLOAD_VERSION: u32 = 1;
+fn workload_version(engine: Engine) -> u32 {
+    if engine == Engine::Parity { 2 } else { 1 }
+}
+
 /// With no board given, the whole benchmark aims for this long.
 const AIM_SECONDS: f64 = 60.0;
 /// The runs of each thread count: at least, when the board is given, and at most.
@@ -140,7 +143,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     }
 
     let workload = Workload {
-        version: WORKLOAD_VERSION,
+        version: workload_version(warm_up.engine),
         n: size,
         count: warm_up.total.to_string(),
         engine: warm_up.engine.to_string(),
@@ -159,7 +162,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     });
     let printed = match args.format {
         Format::Table => io::write_line(report.table()),
-        Format::Csv => io::write_line(report.csv()),
+        Format::Csv => io::write(|out| report.csv(out)),
         Format::Json => io::write_json(&report),
     };
     plotted.and(printed)

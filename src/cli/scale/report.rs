@@ -196,9 +196,8 @@ impl Report {
     }
 
     /// Every row repeats the machine and the workload, so that files can be joined.
-    pub fn csv(&self) -> String {
+    pub fn csv(&self, out: impl std::io::Write) -> std::io::Result<()> {
         let Report { version, machine, workload, results } = self;
-        let quoted = |text: &str| format!("\"{}\"", text.replace('"', "\"\""));
         let fields = |row: &Row| {
             [
                 ("threads", row.parameters.threads.to_string()),
@@ -220,19 +219,21 @@ impl Report {
                 ("workload_version", workload.version.to_string()),
                 ("version", version.to_string()),
                 ("pinned", (!workload.pinned_to.is_empty()).to_string()),
-                ("cpu_model", quoted(machine.cpu_model.as_deref().unwrap_or_default())),
+                ("cpu_model", machine.cpu_model.clone().unwrap_or_default()),
                 ("physical_cores", machine.physical_cores.to_string()),
                 ("logical_cores", machine.logical_cores.to_string()),
                 (
                     "allowed_cpus",
-                    quoted(&format::ranges(machine.allowed_cpus.as_deref().unwrap_or_default())),
+                    format::ranges(machine.allowed_cpus.as_deref().unwrap_or_default()),
                 ),
             ]
         };
-        let heading = fields(&results[0]).map(|(name, _)| name).join(",");
+        let mut writer = csv::Writer::from_writer(out);
+        writer.write_record(fields(&results[0]).map(|(name, _)| name))?;
         results
             .iter()
-            .fold(heading, |text, row| text + "\n" + &fields(row).map(|(_, value)| value).join(","))
+            .try_for_each(|row| writer.write_record(fields(row).map(|(_, value)| value)))?;
+        writer.flush()
     }
 }
 

@@ -12,6 +12,8 @@ use crate::{Solution, Subset};
 /// and the solutions that a job holds, which come at some tens of thousands to the millisecond.
 const JOB_SECONDS: f64 = 1e-3;
 const MOST_PREFIXES: f64 = 4096.0;
+/// A job is given out after this many steps even if it is empty, so that the reader can stop.
+const MOST_STEPS: usize = 1 << 15;
 
 /// The jobs, lazily and in order.
 pub(crate) struct Listing {
@@ -49,6 +51,11 @@ impl Listing {
             stack: vec![(root, Solution::EMPTY)],
         }
     }
+
+    /// Whether every job has been given out.
+    pub fn is_spent(&self) -> bool {
+        self.stack.is_empty()
+    }
 }
 
 impl Iterator for Listing {
@@ -56,10 +63,13 @@ impl Iterator for Listing {
 
     fn next(&mut self) -> Option<ListJob> {
         let (grid, mut prefixes) = (&self.grid, Vec::new());
-        while prefixes.len() < self.prefixes_per_job {
+        for _ in 0..MOST_STEPS {
             let Some((prefix, rows)) = self.stack.pop() else { break };
             if prefix.depth() == self.depth {
                 prefixes.push((prefix, rows));
+                if prefixes.len() == self.prefixes_per_job {
+                    break;
+                }
                 continue;
             }
             let start = self.stack.len();
@@ -72,7 +82,11 @@ impl Iterator for Listing {
             }
             self.stack[start..].reverse();
         }
-        (!prefixes.is_empty()).then_some(ListJob { grid: *grid, subset: self.subset, prefixes })
+        (!prefixes.is_empty() || !self.is_spent()).then_some(ListJob {
+            grid: *grid,
+            subset: self.subset,
+            prefixes,
+        })
     }
 }
 

@@ -93,7 +93,7 @@ impl Backtrack {
         crew: &'a dyn Crew,
     ) -> impl Iterator<Item = Job<'a>> {
         let subtotal = Arc::new(Subtotal::new(unit, 1));
-        let mut prefixes = self.units[unit].descendants(&self.grid, depth);
+        let mut prefixes = self.units[unit].descendants(&self.grid, depth, crew.stop());
         let mut unshared = Some(1.0);
         std::iter::from_fn(move || -> Option<Job<'a>> {
             let left = unshared.as_mut()?;

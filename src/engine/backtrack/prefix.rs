@@ -3,6 +3,7 @@
 use oorandom::Rand64;
 
 use crate::board::{Grid, bits, low_bits};
+use crate::engine::Stop;
 
 /// Queens in the first `depth` columns, as the masks that they leave for the next column.
 #[derive(Clone, Copy, Debug)]
@@ -77,12 +78,17 @@ impl Prefix {
     }
 
     /// The descendants at `depth`, lazily and in lexicographic order. Each comes with its share of
-    /// this prefix, on the guess that siblings cost the same.
-    pub fn descendants(self, grid: &Grid, depth: usize) -> impl Iterator<Item = (Prefix, f64)> {
+    /// this prefix, on the guess that siblings cost the same. They end early on a stop.
+    pub fn descendants(
+        self,
+        grid: &Grid,
+        depth: usize,
+        stop: &Stop,
+    ) -> impl Iterator<Item = (Prefix, f64)> {
         let mut stack = vec![(self, 1.0)];
         std::iter::from_fn(move || {
             loop {
-                let (prefix, share) = stack.pop()?;
+                let (prefix, share) = stack.pop().filter(|_| !stop.is_set())?;
                 if prefix.depth() >= depth {
                     return Some((prefix, share));
                 }

@@ -35,12 +35,12 @@ pub use blocking::model::Tuning;
 pub use blocking::trial::Trial;
 use oorandom::Rand64;
 
-use super::{Allowance, Crew, DarkQueens, Memory, Stratum, Work};
+use super::{Allowance, Crew, DarkQueens, Memory, Stratum, Term, Work};
 use crate::board::Grid;
 use crate::simd::Backend;
 use blocking::Product;
 use blocking::model::Model;
-use sum::Partition;
+use sum::{Panel, Partition, even_pieces};
 
 /// Partition 2 is the default for even plain boards from this size on, where it is the faster.
 const SLIDE_FROM: usize = 22;
@@ -75,6 +75,16 @@ impl Parity {
     /// The modelled core-seconds of the whole count.
     fn seconds(&self) -> f64 {
         self.models.iter().map(|model| model.size * model.seconds_per_size).sum()
+    }
+
+    /// The panel that a unit is counted in, when all the units around it are wanted too.
+    fn panel_around(&self, unit: usize) -> Panel {
+        let panel = self.partition.panel_of(unit);
+        let mut few = even_pieces(panel.units.clone(), self.partition.grain);
+        match few.find(|units| units.contains(&unit)) {
+            Some(units) if self.models[panel.tile.class].is_flipped() => panel.flipped(units),
+            _ => panel,
+        }
     }
 
     fn of<C: Product + 'static>(
@@ -114,5 +124,14 @@ impl Work for Parity {
 
     fn probe(&self, unit: usize, random: &mut Rand64, allowance: Allowance) -> f64 {
         blocking::probe::probe(self, unit, random, allowance)
+    }
+
+    fn sample_terms(
+        &self,
+        unit: usize,
+        random: &mut Rand64,
+        memory: u64,
+    ) -> Option<(Vec<Term>, u128)> {
+        Some(blocking::sample::terms(self, unit, random, memory))
     }
 }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::time::Duration;
 
+use super::provenance::Run;
 use crate::engine::Settings;
 use crate::run::plan::Plan;
 use crate::run::shard::Shard;
@@ -11,7 +12,7 @@ use crate::{Counter, Engine, Error, Puzzle, Result, Square, Subset};
 
 pub(super) const MAGIC: &str = "queens-checkpoint ";
 /// The version of the lines' layout.
-const FORMAT: u64 = 1;
+pub(super) const FORMAT: u64 = 2;
 /// Far above any count, and low enough that no number of subtotals overflows their sum.
 const SUBTOTAL_LIMIT: u128 = 1 << 96;
 
@@ -25,6 +26,7 @@ const SUBSETS: [(Subset, &str); 4] = [
 /// What a checkpoint is of.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Header {
+    pub format: u64,
     pub puzzle: Puzzle,
     pub subset: Subset,
     pub engine: Engine,
@@ -42,12 +44,14 @@ pub(super) enum BadHeader {
 }
 
 /// A line after the header.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Entry {
     /// A finished unit's number and subtotal.
     Unit(usize, u128),
     /// The time of all runs so far. It closes each batch of entries.
     Time(Duration),
+    /// The run that counted the units from here on. A salvage may have lost it.
+    Run(Option<Box<Run>>),
 }
 
 /// An entry's checksum goes on from its header's, so that no line is sound in another file.
@@ -69,17 +73,19 @@ impl Seal {
 
     /// The body of a sound line.
     fn open(self, line: &[u8]) -> Option<&str> {
-        let (body, _) = str::from_utf8(line).ok()?.rsplit_once(' ')?;
-        (self.line(body).as_bytes() == line).then_some(body)
+        let (body, checksum) = str::from_utf8(line).ok()?.strip_suffix('\n')?.rsplit_once(' ')?;
+        let is_plain = checksum.len() == 8
+            && checksum.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'));
+        (is_plain && u32::from_str_radix(checksum, 16) == Ok(self.of(body))).then_some(body)
     }
 }
 
 impl Header {
     fn body(&self) -> String {
-        let Header { puzzle, subset, engine, partition, units, shard } = self;
+        let Header { format, puzzle, subset, engine, partition, units, shard } = self;
         let subset = SUBSETS.iter().find(|(each, _)| each == subset).map_or("", |(_, name)| name);
         let mut body =
-            format!("{MAGIC}{FORMAT} n={} count={subset} engine={engine}", puzzle.size());
+            format!("{MAGIC}{format} n={} count={subset} engine={engine}", puzzle.size());
         _ = write!(body, " partition={partition} units={units} shard={shard}");
         for (name, squares) in [("queens", puzzle.queens()), ("blocked", puzzle.blocked())] {
             _ = write!(
@@ -131,12 +137,11 @@ impl Header {
                 [("queens", Puzzle::with_queen as fn(_, _) -> _), ("blocked", Puzzle::with_block)]
             {
                 for square in field(name)?.split_terminator(';') {
-                    let (row, column) = square.split_once(',')?;
-                    puzzle =
-                        add(puzzle, Square::new(row.parse().ok()?, column.parse().ok()?)).ok()?;
+                    puzzle = add(puzzle, square.parse().ok()?).ok()?;
                 }
             }
             Some(Header {
+                format: body.split(' ').next()?.parse().ok().filter(|&format| format > 0)?,
                 puzzle,
                 subset: SUBSETS.iter().find(|(_, name)| field("count") == Some(name))?.0,
                 engine: field("engine")?.parse().ok().filter(|&engine| engine != Engine::Auto)?,
@@ -190,16 +195,20 @@ impl Header {
 }
 
 impl Entry {
-    pub fn line(self, seal: Seal) -> String {
+    pub fn line(&self, seal: Seal) -> String {
         seal.line(&match self {
             Entry::Unit(unit, subtotal) => format!("u {unit} {subtotal}"),
             Entry::Time(elapsed) => format!("t {}", elapsed.as_millis()),
+            Entry::Run(Some(run)) => format!("r {}", run.fields()),
+            Entry::Run(None) => "r lost".into(),
         })
     }
 
     pub fn parse(line: &[u8], seal: Seal) -> Option<Entry> {
         match seal.open(line)?.split_once(' ')? {
             ("t", millis) => Some(Entry::Time(Duration::from_millis(millis.parse().ok()?))),
+            ("r", "lost") => Some(Entry::Run(None)),
+            ("r", fields) => Some(Entry::Run(Some(Run::parse(fields)?.into()))),
             ("u", numbers) => {
                 let (unit, subtotal) = numbers.split_once(' ')?;
                 Some(Entry::Unit(

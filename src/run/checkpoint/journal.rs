@@ -1,11 +1,15 @@
 //! A checkpoint that is open for writing. It is locked, and only ever grows at its end.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use same_file::Handle;
+
 use super::format::{Entry, Header, Seal};
+use super::lock::{self, Opened};
+use super::provenance::Run;
 use super::reader::{Reader, refuse_special};
 use crate::run::pool::Finished;
 use crate::{Error, Result, platform};
@@ -17,47 +21,60 @@ pub(super) struct Journal {
     path: PathBuf,
     file: File,
     locked: bool,
+    /// Why the file is open only for reading, if it is.
+    read_only: Option<io::Error>,
     /// The file that a salvage replaced. Its lock keeps out anyone who opened it meanwhile.
     replaced: Option<Box<Journal>>,
     seal: Option<Seal>,
+    /// The bytes that the file should have.
+    length: u64,
     unsaved: String,
     saved_at: Instant,
 }
 
 impl Journal {
-    /// Opens and locks the file, if there is one.
+    /// Opens and locks the file, if there is one. One that cannot be written can still be read.
     pub fn open(path: &Path) -> Result<Option<Journal>> {
         refuse_special(path)?;
-        match File::options().read(true).write(true).open(path) {
+        match lock::open(path, File::options().read(true).write(true)) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            file => Journal::lock(path, file).map(Some),
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem
+                ) =>
+            {
+                let mut journal = Journal::new(path, File::open(path).map(Opened::Unlocked))?;
+                journal.read_only = Some(error);
+                Ok(Some(journal))
+            }
+            opened => Journal::new(path, opened).map(Some),
         }
     }
 
     pub fn create(path: &Path) -> Result<Journal> {
-        match File::create_new(path) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists && path.exists() => {
+        match lock::open(path, File::options().read(true).write(true).create_new(true)) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 Err(Error::BusyCheckpoint(path.to_owned()))
             }
-            file => Journal::lock(path, file),
+            opened => Journal::new(path, opened),
         }
     }
 
-    fn lock(path: &Path, file: io::Result<File>) -> Result<Journal> {
-        let failed = |error| Error::Io(path.to_owned(), error);
-        let file = file.map_err(failed)?;
-        let locked = match file.try_lock() {
-            Ok(()) => true,
-            Err(TryLockError::WouldBlock) => return Err(Error::BusyCheckpoint(path.to_owned())),
-            Err(TryLockError::Error(error)) if platform::lacks_locks(&error) => false,
-            Err(TryLockError::Error(error)) => return Err(failed(error)),
+    fn new(path: &Path, opened: io::Result<Opened>) -> Result<Journal> {
+        let (file, locked) = match opened.map_err(|error| Error::Io(path.to_owned(), error))? {
+            Opened::Locked(file) => (file, true),
+            Opened::Unlocked(file) => (file, false),
+            Opened::HeldByAnother => return Err(Error::BusyCheckpoint(path.to_owned())),
         };
         Ok(Journal {
             path: path.to_owned(),
             file,
             locked,
+            read_only: None,
             replaced: None,
             seal: None,
+            length: 0,
             unsaved: String::new(),
             saved_at: Instant::now(),
         })
@@ -71,23 +88,31 @@ impl Journal {
         Error::Io(self.path.clone(), error)
     }
 
+    fn check_writable(&mut self) -> Result<()> {
+        self.read_only.take().map_or(Ok(()), |error| Err(self.failed(error)))
+    }
+
     pub fn reader(&self) -> Result<Reader> {
         Ok(Reader::new(&self.path, self.file.try_clone().map_err(|error| self.failed(error))?))
     }
 
-    /// Drops the torn tail after `length` bytes, if there is one.
-    pub fn keep(&mut self, length: u64) -> Result<()> {
-        let torn = self.file.metadata().map(|metadata| metadata.len() > length);
-        torn.and_then(|torn| if torn { self.file.set_len(length) } else { Ok(()) })
-            .map_err(|error| self.failed(error))
-    }
-
-    /// Gets ready to add entries, and writes the header if the file lacks it.
-    pub fn start(&mut self, header: &Header) -> Result<()> {
-        self.seal = Some(header.seal());
-        if self.file.seek(SeekFrom::End(0)).map_err(|error| self.failed(error))? == 0 {
-            self.unsaved = header.line();
-            self.save()?;
+    /// Gets ready to add entries after `sound` bytes, if some are given. It drops any torn tail, and
+    /// writes the header if the file lacks it, and then the run if it has work to do.
+    pub fn start(&mut self, header: &Header, sound: Option<u64>, run: Option<Run>) -> Result<()> {
+        let seal = *self.seal.insert(header.seal());
+        if run.is_none() && sound.is_some_and(|sound| sound > 0) {
+            return Ok(());
+        }
+        self.check_writable()?;
+        let end = sound
+            .map_or(Ok(()), |sound| self.file.set_len(sound))
+            .and_then(|()| self.file.seek(SeekFrom::End(0)));
+        self.length = end.map_err(|error| self.failed(error))?;
+        let is_new = self.length == 0;
+        self.unsaved.extend(is_new.then(|| header.line()));
+        self.unsaved.extend(run.map(|run| Entry::Run(Some(run.into())).line(seal)));
+        self.save()?;
+        if is_new {
             platform::sync_parent(&self.path);
         }
         Ok(())
@@ -99,41 +124,81 @@ impl Journal {
         self.unsaved.extend(
             finished.iter().map(|&(unit, subtotal)| Entry::Unit(unit, subtotal).line(seal)),
         );
-        if self.unsaved.is_empty() || !(now || self.saved_at.elapsed() >= BATCH_TIME) {
+        if !now && self.saved_at.elapsed() < BATCH_TIME {
             return Ok(());
         }
-        self.unsaved += &Entry::Time(elapsed).line(seal);
-        self.save()
+        if !self.unsaved.is_empty() {
+            self.unsaved += &Entry::Time(elapsed).line(seal);
+            self.save()?;
+        }
+        self.saved_at = Instant::now();
+        self.check_in_place()
     }
 
     fn save(&mut self) -> Result<()> {
-        let written = self
-            .file
-            .write_all(std::mem::take(&mut self.unsaved).as_bytes())
-            .and_then(|()| self.file.sync_data());
-        self.saved_at = Instant::now();
+        if self.file.metadata().is_ok_and(|metadata| metadata.len() != self.length) {
+            let cause = "something else wrote to this file during the run, so the run's own records are not all in it";
+            return Err(self.failed(io::Error::other(cause)));
+        }
+        let unsaved = std::mem::take(&mut self.unsaved);
+        let written = self.file.write_all(unsaved.as_bytes()).and_then(|()| self.file.sync_data());
+        self.length += unsaved.len() as u64;
         written.map_err(|error| {
-            self.failed(io::Error::new(
-                error.kind(),
-                format!("{error}; what was saved is kept, and the same command goes on from it"),
-            ))
+            let cause =
+                format!("{error}; what was saved is kept, and the same command goes on from it");
+            self.failed(io::Error::new(error.kind(), cause))
         })
+    }
+
+    /// Makes sure that the path still leads to the records. A file that was removed is written again.
+    fn check_in_place(&mut self) -> Result<()> {
+        let own = self.file.try_clone().and_then(Handle::from_file);
+        match (Handle::from_path(&self.path), own) {
+            (Err(error), _) if error.kind() == ErrorKind::NotFound => {
+                let mut again = self.copy_to(&self.path.clone())?;
+                std::mem::swap(&mut self.file, &mut again.file);
+                platform::sync_parent(&self.path);
+                Ok(())
+            }
+            (Ok(there), Ok(own)) if there != own => {
+                let copy = self.copy_to(&unused_name(&self.path, "displaced"))?;
+                let cause = format!(
+                    "this file was replaced during the run, whose records are now in {}",
+                    copy.path.display()
+                );
+                Err(self.failed(io::Error::other(cause)))
+            }
+            _ if self.file.metadata().is_ok_and(|metadata| metadata.len() != self.length) => {
+                self.save()
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Makes a new file with the same bytes. If that fails, nothing is left of it.
+    fn copy_to(&mut self, path: &Path) -> Result<Journal> {
+        Journal::filled(path, |copy| {
+            self.file.rewind().and_then(|()| io::copy(&mut self.file, copy)).map(drop)
+        })
+    }
+
+    fn filled(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<Journal> {
+        let mut new = Journal::create(path)?;
+        fill(&mut new.file).and_then(|()| new.file.sync_data()).map_err(|error| {
+            _ = fs::remove_file(path);
+            new.failed(error)
+        })?;
+        Ok(new)
     }
 
     /// Copies the file aside, then swaps in a new one with just these entries. Gives the copy's name.
     pub fn replace(&mut self, header: &Header, entries: &[Entry]) -> Result<PathBuf> {
+        self.check_writable()?;
         let path = fs::canonicalize(&self.path).map_err(|error| self.failed(error))?;
-        let mut copy = Journal::create(&unused_name(&self.path, "damaged"))?;
-        let copied = self
-            .file
-            .rewind()
-            .and_then(|()| io::copy(&mut self.file, &mut copy.file))
-            .and_then(|_| copy.file.sync_data());
-        copied.map_err(|error| copy.failed(error))?;
-
-        let (mut new, seal) = (Journal::create(&unused_name(&path, "new"))?, header.seal());
-        new.unsaved = entries.iter().fold(header.line(), |text, entry| text + &entry.line(seal));
-        new.save()?;
+        let (copy, seal) = (self.copy_to(&unused_name(&self.path, "damaged"))?, header.seal());
+        let text = entries.iter().fold(header.line(), |text, entry| text + &entry.line(seal));
+        let new = Journal::filled(&unused_name(&path, "new"), |new| new.write_all(text.as_bytes()));
+        let mut new = new.inspect_err(|_| _ = fs::remove_file(&copy.path))?;
         fs::rename(&new.path, &path).map_err(|error| self.failed(error))?;
         platform::sync_parent(&path);
         std::mem::swap(&mut self.file, &mut new.file);

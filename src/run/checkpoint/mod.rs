@@ -1,137 +1,244 @@
 //! Counts that record each finished unit in a file, so that they can be resumed, split across
 //! machines, merged and audited. `docs/checkpoint-format.md` describes the file.
 
+pub(crate) mod audit;
+mod collect;
 mod format;
 mod journal;
+mod lock;
 mod merge;
+mod provenance;
 mod reader;
+pub(crate) mod status;
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use fixedbitset::FixedBitSet;
-pub use merge::{Audited, Merged, audit, merge};
+pub use merge::{Merged, merge};
+pub use provenance::Run;
 
 use super::plan::Plan;
 use super::pool::Runner;
 use super::progress::Pace;
 use super::shard::Shard;
-use crate::{Count, Counter, Error, Progress, Puzzle, Result};
-use format::{Entry, Header};
+use crate::{Count, Counter, Error, Progress, Puzzle, Result, Simd};
+use format::{Entry, FORMAT, Header};
 use journal::Journal;
 use reader::Reader;
 
-/// Where and what to record.
+/// Where and what to record: see [`Counter::count_recorded`].
 #[derive(Clone, Debug)]
 pub struct Recording {
-    /// The checkpoint. It is made if it is missing or empty.
-    pub path: PathBuf,
-    /// The part of the count to do.
-    pub shard: Shard,
-    /// Whether to go on from a damaged file's sound records.
-    pub salvage: bool,
+    path: PathBuf,
+    shard: Shard,
+    salvage: bool,
 }
 
-/// Something that a user should hear of.
+impl Recording {
+    /// The whole count, in this checkpoint. It is made if it is missing or empty.
+    pub fn new(path: impl Into<PathBuf>) -> Recording {
+        Recording { path: path.into(), shard: Shard::WHOLE, salvage: false }
+    }
+
+    /// The part of the count to do.
+    pub fn shard(self, shard: Shard) -> Recording {
+        Recording { shard, ..self }
+    }
+
+    /// Whether to go on from a damaged file's sound records, keeping a copy of it.
+    pub fn salvage(self, salvage: bool) -> Recording {
+        Recording { salvage, ..self }
+    }
+}
+
+/// Something that a user of a recorded count should hear of.
 #[derive(Debug)]
+#[non_exhaustive]
 pub enum Event {
     /// As in any count.
     Progress(Progress),
     /// The file had this share of the work done.
     Resumed(f64),
-    /// The file system has no locks, so nothing keeps a second writer out.
+    /// The file system would not lock the file, so nothing keeps a second writer out.
     Unlocked,
     /// The file was damaged, and a copy of it as it was is here.
     Salvaged(PathBuf),
 }
 
-/// Starts or resumes a recorded count. There is a count only for [`Shard::WHOLE`]: a shard's result
-/// is its file. [`Error::Cancelled`] means that all finished units are saved.
-pub fn count_recorded(
-    counter: &Counter,
-    puzzle: &Puzzle,
-    recording: &Recording,
-    tell: &mut dyn FnMut(Event),
-) -> Result<Option<Count>> {
-    let start = Instant::now();
-    let Recording { path, shard, salvage } = recording;
-    let existing = Journal::open(path)?;
-    let mut reader = existing.as_ref().map(Journal::reader).transpose()?;
-    let recorded = match reader.as_mut().map(Reader::header) {
-        Some(Err(Error::DamagedCheckpoint(..))) if *salvage => None,
-        header => header.transpose()?.flatten(),
-    };
-    let plan = match &recorded {
-        Some(header) => {
-            header
-                .check_same_count(puzzle, counter.subset, *shard)
-                .map_err(|cause| Error::WrongCheckpoint(path.clone(), cause))?;
-            header.plan(counter, path)?
-        }
-        None => Plan::new(counter, puzzle, true)?,
-    };
-    let header = Header {
-        puzzle: puzzle.clone(),
-        subset: counter.subset,
-        engine: plan.engine,
-        partition: plan.partition,
-        units: plan.units,
-        shard: *shard,
-    };
-    let runner = Runner::new(counter, &plan)?;
+/// What a file already holds.
+struct Earlier {
+    done: FixedBitSet,
+    sum: u128,
+    time: Duration,
+    /// Its entries, if it is to be salvaged.
+    entries: Vec<Entry>,
+}
 
-    let own = shard.units(&plan.strata, plan.units);
-    let (mut done, mut sum) = (FixedBitSet::with_capacity(plan.units), 0u128);
-    let mut kept = Vec::new();
-    let mut earlier = Default::default();
-    let mut journal = match existing.zip(reader) {
-        None => Journal::create(path)?,
-        Some((mut journal, mut reader)) => {
-            reader.entries(
-                &header,
-                |unit| own.contains(unit),
-                *salvage,
-                |entry| {
-                    match entry {
-                        Entry::Unit(unit, subtotal) => (_, sum) = (done.put(unit), sum + subtotal),
-                        Entry::Time(elapsed) => earlier = elapsed,
+impl Earlier {
+    fn read(
+        reader: Option<&mut Reader>,
+        header: &Header,
+        own: &FixedBitSet,
+        salvage: bool,
+    ) -> Result<Earlier> {
+        let done = FixedBitSet::with_capacity(header.units);
+        let mut earlier = Earlier { done, sum: 0, time: Duration::ZERO, entries: Vec::new() };
+        let Some(reader) = reader else { return Ok(earlier) };
+        reader.entries(
+            header,
+            |unit| own.contains(unit),
+            salvage,
+            |entry| {
+                match entry {
+                    Entry::Unit(unit, subtotal) => {
+                        earlier.done.insert(unit);
+                        earlier.sum += subtotal;
                     }
-                    kept.extend(salvage.then_some(entry));
-                },
-            )?;
-            if reader.skipped_damage() {
-                tell(Event::Salvaged(journal.replace(&header, &kept)?));
-            } else {
-                journal.keep(reader.sound_length())?;
-            }
-            journal
+                    Entry::Time(elapsed) => earlier.time = elapsed,
+                    Entry::Run(_) => {}
+                }
+                earlier.entries.extend(salvage.then_some(entry));
+            },
+        )?;
+        Ok(earlier)
+    }
+}
+
+/// Does all that a recorded count would before it counts, but for what depends on this machine:
+/// checks the board and the file, and writes the header if there is none.
+pub fn prepare(counter: &Counter, puzzle: &Puzzle, recording: &Recording) -> Result<()> {
+    let cap = counter.memory.unwrap_or(u64::MAX);
+    let counter = counter.clone().simd(Simd::Auto).memory(cap);
+    let existing = Journal::open(&recording.path)?;
+    let mut reader = existing.as_ref().map(Journal::reader).transpose()?;
+    let (header, plan) = counter.header_and_plan(puzzle, recording, reader.as_mut())?;
+    let least = plan.memory(counter.threads.unwrap_or(1)).least;
+    if cap < least {
+        return Err(Error::MemoryTooSmall(least));
+    }
+    if reader.as_ref().is_some_and(Reader::skipped_damage) {
+        return Ok(());
+    }
+    let mut journal = existing.map_or_else(|| Journal::create(&recording.path), Ok)?;
+    journal.start(&header, reader.as_ref().map(Reader::sound_length), None)
+}
+
+impl Counter {
+    /// Starts or resumes a count that keeps its progress in a file, and calls `tell` on this thread.
+    /// A file that has started fixes the engine and the partition.
+    ///
+    /// There is a count only for [`Shard::WHOLE`]: a shard's result is its file, for [`merge`].
+    /// [`Error::Cancelled`] means that all finished units are saved.
+    ///
+    /// ```
+    /// use queens::{Counter, Puzzle, Recording, Shard};
+    ///
+    /// # let directory = tempfile::tempdir().unwrap();
+    /// # let directory = directory.path();
+    /// let files = [1, 2, 3].map(|index| directory.join(format!("{index}.ckpt")));
+    /// for (index, file) in (1..).zip(&files) {
+    ///     let recording = Recording::new(file).shard(Shard::new(index, 3)?);
+    ///     Counter::new().count_recorded(&Puzzle::new(12)?, &recording, |_| ())?;
+    /// }
+    /// assert_eq!(queens::merge(&files)?.total, Some(14_200));
+    /// # Ok::<(), queens::Error>(())
+    /// ```
+    pub fn count_recorded(
+        &self,
+        puzzle: &Puzzle,
+        recording: &Recording,
+        mut tell: impl FnMut(Event),
+    ) -> Result<Option<Count>> {
+        let start = Instant::now();
+        let Recording { path, shard, salvage } = recording;
+        let existing = Journal::open(path)?;
+        let mut reader = existing.as_ref().map(Journal::reader).transpose()?;
+        let (header, plan) = self.header_and_plan(puzzle, recording, reader.as_mut())?;
+        let runner = Runner::new(self, &plan)?;
+        let mut wanted = shard.units(&plan.strata, plan.units);
+        let Earlier { done, mut sum, time, entries } =
+            Earlier::read(reader.as_mut(), &header, &wanted, *salvage)?;
+        wanted.difference_with(&done);
+
+        let mut journal = existing.map_or_else(|| Journal::create(path), Ok)?;
+        let mut sound = reader.as_ref().map(Reader::sound_length);
+        if reader.is_some_and(|reader| reader.skipped_damage()) {
+            tell(Event::Salvaged(journal.replace(&header, &entries)?));
+            sound = None;
         }
-    };
-    drop(kept);
-    journal.start(&header)?;
-    if !journal.is_locked() {
-        tell(Event::Unlocked);
+        drop(entries);
+        let run = (!wanted.is_clear()).then(|| Run::new(plan.backend.simd(), runner.threads));
+        journal.start(&header, sound, run)?;
+        let result = |sum, elapsed| {
+            (*shard == Shard::WHOLE)
+                .then(|| Ok(runner.result(plan.total(sum)?, elapsed)))
+                .transpose()
+        };
+        if wanted.is_clear() {
+            return result(sum, time);
+        }
+
+        if !journal.is_locked() {
+            tell(Event::Unlocked);
+        }
+        let [before, to_do] =
+            [&done, &wanted].map(|units| plan.seconds_of(|range| units.count_ones(range)));
+        let pace = Pace { earlier: (before, time), to_do, resources: runner.resources() };
+        tell(Event::Progress(pace.progress(0.0, start.elapsed())));
+        if before > 0.0 {
+            tell(Event::Resumed(before / (before + to_do)));
+        }
+        let outcome = runner.run(&wanted, |finished, share| {
+            sum += finished.iter().map(|&(_, subtotal)| subtotal).sum::<u128>();
+            let progress = pace.progress(share, start.elapsed());
+            tell(Event::Progress(progress));
+            // On a request to stop, what is finished goes to disk at once, while the workers wind down.
+            journal.add(finished, progress.elapsed, self.cancel.is_cancelled())
+        });
+        let elapsed = time.saturating_add(start.elapsed());
+        if matches!(outcome, Ok(()) | Err(Error::Cancelled)) {
+            journal.add(&[], elapsed, true)?;
+        }
+        outcome?;
+        result(sum, elapsed)
     }
 
-    let mut wanted = own;
-    wanted.difference_with(&done);
-    let [before, to_do] =
-        [&done, &wanted].map(|units| plan.seconds_of(|range| units.count_ones(range)));
-    if before > 0.0 {
-        tell(Event::Resumed(before / (before + to_do)));
+    /// Those of the file, if it has a header, and otherwise new ones.
+    fn header_and_plan(
+        &self,
+        puzzle: &Puzzle,
+        recording: &Recording,
+        mut reader: Option<&mut Reader>,
+    ) -> Result<(Header, Plan)> {
+        let Recording { path, shard, salvage } = recording;
+        let recorded = match reader.as_mut().map(|reader| reader.header()) {
+            Some(Err(Error::DamagedCheckpoint(..))) if *salvage => None,
+            header => header.transpose()?.flatten(),
+        };
+        if let Some(header) = recorded {
+            header
+                .check_same_count(puzzle, self.subset, *shard)
+                .map_err(|cause| Error::WrongCheckpoint(path.clone(), cause))?;
+            let plan = header.plan(self, path)?;
+            return Ok((header, plan));
+        }
+        let plan =
+            if *shard == Shard::WHOLE { Plan::that_fits } else { Plan::new }(self, puzzle, true)?;
+        let Plan { engine, partition, units, .. } = plan;
+        let header = Header {
+            format: FORMAT,
+            puzzle: puzzle.clone(),
+            subset: self.subset,
+            engine,
+            partition,
+            units,
+            shard: *shard,
+        };
+        // The entries under a damaged header are sealed to it, so its format must be found again.
+        let older = Header { format: 1, ..header.clone() };
+        let is_older =
+            reader.is_some_and(|reader| reader.skipped_damage() && reader.is_sealed_by(&older));
+        Ok((if is_older { older } else { header }, plan))
     }
-    let pace = Pace { earlier: (before, earlier), to_do, threads: runner.threads };
-    let outcome = runner.run(&wanted, |finished, share| {
-        sum += finished.iter().map(|&(_, subtotal)| subtotal).sum::<u128>();
-        let progress = pace.progress(share, start.elapsed());
-        tell(Event::Progress(progress));
-        // On a request to stop, what is finished goes to disk at once, while the workers wind down.
-        journal.add(finished, progress.elapsed, counter.cancel.is_cancelled())
-    });
-    let elapsed = if wanted.is_clear() { earlier } else { earlier.saturating_add(start.elapsed()) };
-    if !matches!(outcome, Err(Error::Io(..))) {
-        journal.add(&[], elapsed, true)?;
-    }
-    outcome?;
-    (*shard == Shard::WHOLE).then(|| Ok(runner.result(plan.total(sum)?, elapsed))).transpose()
 }

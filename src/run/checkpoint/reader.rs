@@ -85,8 +85,10 @@ impl Reader {
     /// The header, or `None` if the file was cut short within it.
     pub fn header(&mut self) -> Result<Option<Header>> {
         self.next_piece()?;
+        let header = Header::parse(&self.line);
+        let is_torn = header.is_err() && self.is_torn_header()?;
         let wrong = |cause: String| Err(Error::WrongCheckpoint(self.path.clone(), cause));
-        match Header::parse(&self.line) {
+        match header {
             Ok(header) => {
                 self.sound_length = self.position;
                 Ok(Some(header))
@@ -94,13 +96,7 @@ impl Reader {
             Err(BadHeader::Newer(version)) => wrong(format!(
                 "this checkpoint has {version}, from a newer release; upgrade queens"
             )),
-            Err(_)
-                if self.is_cut_short()
-                    && !self.line.trim_ascii_end().iter().any(u8::is_ascii_control)
-                    && MAGIC.bytes().zip(&self.line).all(|(magic, &byte)| magic == byte) =>
-            {
-                Ok(None)
-            }
+            Err(BadHeader::Foreign | BadHeader::Damaged) if is_torn => Ok(None),
             Err(BadHeader::Foreign) => {
                 wrong("this is not a queens checkpoint; name another file".into())
             }
@@ -109,6 +105,30 @@ impl Reader {
                 Err(self.damage())
             }
         }
+    }
+
+    /// Whether the file is the start of a header, or nothing, and then only NUL bytes.
+    fn is_torn_header(&mut self) -> Result<bool> {
+        let written =
+            &self.line[..self.line.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+        let is_start = !written.ends_with(b"\n")
+            && written.len() < LONGEST_LINE
+            && !written.trim_ascii_end().iter().any(u8::is_ascii_control)
+            && MAGIC.bytes().zip(written).all(|(magic, &byte)| magic == byte);
+        while is_start && self.next_piece()? {
+            if self.line.iter().any(|&byte| byte != 0) {
+                return Ok(false);
+            }
+        }
+        Ok(is_start)
+    }
+
+    /// Whether some of the next lines are entries of a file with this header.
+    pub fn is_sealed_by(&mut self, header: &Header) -> bool {
+        let (seal, ahead) = (header.seal(), self.input.fill_buf().unwrap_or_default());
+        ahead
+            .split_inclusive(|&byte| byte == b'\n')
+            .any(|line| Entry::parse(&[line.trim_ascii_end(), b"\n"].concat(), seal).is_some())
     }
 
     /// Gives each sound entry to `take`. A unit must be the shard's own, and come only once. Damage is
@@ -121,9 +141,9 @@ impl Reader {
         mut take: impl FnMut(Entry),
     ) -> Result<()> {
         let (seal, mut seen) = (header.seal(), FixedBitSet::with_capacity(header.units));
-        let mut is_in_place = |entry| match entry {
+        let mut is_in_place = |entry: &Entry| match *entry {
             Entry::Unit(unit, _) => is_own(unit) && !seen.put(unit),
-            Entry::Time(_) => true,
+            Entry::Time(_) | Entry::Run(_) => true,
         };
         // A run of NULs that may be part of a torn batch, and whether that batch has since closed.
         let mut hole: Option<(Error, bool)> = None;
@@ -135,12 +155,18 @@ impl Reader {
                 entry if hole.is_some() => {
                     hole = hole.map(|(damage, _)| (damage, matches!(entry, Some(Entry::Time(_)))))
                 }
-                Some(entry) if is_in_place(entry) => {
+                Some(entry) if is_in_place(&entry) => {
                     self.sound_length = self.position;
                     take(entry);
                 }
                 _ if self.is_cut_short() => break,
-                _ if salvage => self.skipped_damage = true,
+                _ if salvage => {
+                    self.skipped_damage = true;
+                    // Only the line of a run has an equals sign. Its units must not pass to another.
+                    if self.line.contains(&b'=') {
+                        take(Entry::Run(None));
+                    }
+                }
                 _ if self.line.windows(2).any(|pair| pair == [0, 0]) => {
                     hole = Some((self.damage(), false))
                 }
@@ -151,13 +177,22 @@ impl Reader {
     }
 }
 
-/// Refuses directories, devices and pipes, which cannot be checkpoints and may never end.
+/// Refuses directories, devices and pipes, which cannot be checkpoints and may never end, and links
+/// that lead nowhere.
 pub(super) fn refuse_special(path: &Path) -> Result<()> {
     match path.metadata() {
         Ok(metadata) if !metadata.is_file() => Err(Error::WrongCheckpoint(
             path.to_owned(),
             "this is not a regular file; name a checkpoint file".into(),
         )),
+        Err(_) if path.is_symlink() => {
+            let target = path.read_link().unwrap_or_default();
+            let cause = format!(
+                "this is a dangling link, to {}; remove it or name another file",
+                target.display()
+            );
+            Err(Error::WrongCheckpoint(path.to_owned(), cause))
+        }
         _ => Ok(()),
     }
 }

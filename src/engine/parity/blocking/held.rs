@@ -89,6 +89,10 @@ impl Cells {
                     }
                 });
                 if !run.is_empty() {
+                    #[cfg(test)]
+                    if setup.tuning.fault == Some(crate::engine::Fault::List) {
+                        run[0] = FILLER;
+                    }
                     run.resize(run.len().next_multiple_of(setup.kernel.cell_multiple()), FILLER);
                     take(cell, &run);
                     run.clear();

@@ -9,6 +9,7 @@ pub mod model;
 mod nest;
 pub mod probe;
 mod product;
+pub mod sample;
 pub mod schedule;
 mod tile;
 pub mod trial;

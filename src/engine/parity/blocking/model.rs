@@ -9,7 +9,7 @@ use crate::board::bits;
 use crate::engine::parity::kernel::{
     KERNELS, Kernel, Load, MAX_BATCH_SHEETS, MAX_HELD_CELLS, SHEET,
 };
-use crate::engine::parity::sum::{Axis, Class, Panel, Partition, Quarter, Tile};
+use crate::engine::parity::sum::{Axis, Class, Panel, Partition, Quarter, Tile, within};
 use crate::engine::pick;
 
 /// A class of fewer terms is never flipped: its lists would be built too often.
@@ -28,6 +28,8 @@ pub struct Tuning {
     pub batch: usize,
     /// Table entries from this on are recounted by the plain method. Only tests lower it.
     pub ceiling: u16,
+    #[cfg(test)]
+    pub(crate) fault: Option<crate::engine::Fault>,
 }
 
 impl Default for Tuning {
@@ -38,6 +40,8 @@ impl Default for Tuning {
             list_cells: MAX_HELD_CELLS,
             batch: 1 << 22,
             ceiling: u16::MAX,
+            #[cfg(test)]
+            fault: None,
         }
     }
 }
@@ -139,7 +143,7 @@ impl Method {
         // The last layout is the one that takes every line set.
         let layout = layouts.len() - 1;
         let set = |axis, places: &std::ops::Range<usize>, random: &mut Rand64| {
-            let place = places.start + random.rand_range(0..places.len() as u64) as usize;
+            let place = within(places, random);
             pick(&class.lines(colour, layout, axis, place..place + 1), random).set
         };
         let held = Sample::draw(&layouts[layout].held, tries, &mut random, |random| {

@@ -19,7 +19,7 @@ use super::held::{Form, Held};
 use super::model::Tuning;
 use crate::engine::Stop;
 use crate::engine::parity::kernel::{self, Excess, Kernel, List, Lister, SHEET, Table, Target};
-use crate::engine::parity::sum::{Axis, Class, Layout, Tile, pieces, plain};
+use crate::engine::parity::sum::{Axis, Chosen, Class, Layout, Tile, pieces, plain};
 use crate::platform::Pages;
 use crate::simd::{Backend, Line};
 
@@ -94,6 +94,8 @@ impl Setup<'_> {
             queens: self.queens,
             backend: self.backend,
             stop: self.stop,
+            #[cfg(test)]
+            is_faulty: self.tuning.fault == Some(crate::engine::Fault::Kernel),
         }
     }
 
@@ -187,11 +189,18 @@ pub struct Job<'a> {
     pub rows: usize,
     /// For each colour and each of its layouts.
     pub lists: [Vec<(Setup<'a>, &'a Held)>; 2],
+    /// For an audit: the tables are filled as ever, but only these terms are summed.
+    pub only: Option<&'a [Chosen]>,
 }
 
 impl Job<'_> {
     pub fn setup(&self) -> &Setup<'_> {
         &self.lists[0][0].0
+    }
+
+    /// Whether the terms that pass a test are to be summed.
+    pub fn takes(&self, test: impl Fn(&Chosen) -> bool) -> bool {
+        self.only.is_none_or(|only| only.iter().any(test))
     }
 
     /// Whether a colour has no held placement at all.

@@ -1,6 +1,5 @@
 //! Times a random part of a unit, and scales that to the whole of it.
 
-use std::ops::Range;
 use std::time::Instant;
 
 use oorandom::Rand64;
@@ -11,10 +10,12 @@ use super::measure::Sizes;
 use super::nest::{Streamed, with_scratch};
 use crate::engine::parity::Parity;
 use crate::engine::parity::kernel::{SHEET, Table};
-use crate::engine::parity::sum::{Axis, Panel, Tile, even_pieces};
+use crate::engine::parity::sum::{Axis, Panel, Tile, within};
 use crate::engine::{Allowance, Stop, pick};
 
-/// The most batches that are streamed past one list. Their costs differ several times over.
+/// The batches that a list should leave time for, and the most that are streamed past it. Their
+/// costs differ several times over.
+const FEW_BATCHES: f64 = 4.0;
 const MOST_BATCHES: usize = 24;
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
@@ -22,19 +23,9 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     (work(), start.elapsed().as_secs_f64())
 }
 
-fn within(range: &Range<usize>, random: &mut Rand64) -> usize {
-    range.start + random.rand_range(0..range.len() as u64) as usize
-}
-
 /// The core-seconds of a unit, with its share of building its panel's lists.
 pub fn probe(engine: &Parity, unit: usize, random: &mut Rand64, allowance: Allowance) -> f64 {
-    let (mut panel, budget) =
-        (engine.partition.panel_of(unit), Budget::new(engine, 1, allowance.bytes));
-    if engine.models[panel.tile.class].is_flipped() {
-        let units = even_pieces(panel.units.clone(), engine.partition.grain)
-            .find(|units| units.contains(&unit));
-        panel = panel.flipped(units.expect("the unit is in its panel"));
-    }
+    let (panel, budget) = (engine.panel_around(unit), Budget::new(engine, 1, allowance.bytes));
     let colours: f64 = (0..2)
         .map(|colour| of_colour(&budget, &panel, colour, random, allowance.seconds / 2.0))
         .sum();
@@ -65,7 +56,7 @@ fn of_colour(
         |tile: &Tile| (tile.band.len() * lines[0] * tile.columns[colour].len() * lines[1]) as f64;
     let cost = |tile: &Tile| {
         let batch = method.nanoseconds(cells(tile), f64::MAX) * method.load.batch_cells * 1e-9;
-        cells(tile) * (method.load.held_cell * method.packing_seconds() + batch)
+        cells(tile) * (method.load.held_cell * method.packing_seconds() + FEW_BATCHES * batch)
     };
     let mut tile = whole.clone();
     while cost(&tile) > seconds && tile.band.len() * tile.columns[colour].len() > 1 {
@@ -93,7 +84,7 @@ fn of_colour(
     let offset = random.rand_float();
     while batches == 0
         || (batches < MOST_BATCHES
-            && start.elapsed().as_secs_f64() < (2.0 * packing).min(seconds / 2.0))
+            && start.elapsed().as_secs_f64() < (4.0 * packing).min(seconds - packing))
     {
         // Steps of the golden ratio spread the row places evenly.
         let place = (offset + batches as f64 * 0.618_033_988_75).fract();

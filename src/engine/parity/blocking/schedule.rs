@@ -140,7 +140,7 @@ impl Task<'_> {
             self.lists.pairs().map(move |pieces| -> Job {
                 Box::new(move || {
                     let (size, sums) =
-                        (self.lists.part(pieces).size(), self.lists.count(rows, pieces));
+                        (self.lists.part(pieces).size(), self.lists.count(rows, pieces, None));
                     crew.examine(self.lists.terms(size));
                     for (strip, subtotal) in units {
                         let places = self.lists.tile.band.clone().zip(&sums);

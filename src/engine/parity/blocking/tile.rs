@@ -8,7 +8,7 @@ use super::measure::Sizes;
 use super::nest::{self, with_scratch};
 use super::product::Extent;
 use crate::engine::parity::kernel::Spread;
-use crate::engine::parity::sum::Tile;
+use crate::engine::parity::sum::{Chosen, Tile};
 
 /// The place for one held list.
 pub struct Slot<'a> {
@@ -99,7 +99,7 @@ impl<'a> Lists<'a> {
     }
 
     /// The weighted sum of one job's terms at each place of the band. They are meaningless once the stop flag is set.
-    pub fn count(&self, rows: usize, pieces: [usize; 2]) -> Vec<u128> {
+    pub fn count(&self, rows: usize, pieces: [usize; 2], only: Option<&[Chosen]>) -> Vec<u128> {
         let (Sizes { budget, stop, .. }, tile) = (self.sizes, self.part(pieces));
         let lists = |colour: usize| -> Option<Vec<_>> {
             let slots = self.slots[colour][pieces[colour]].iter();
@@ -116,7 +116,7 @@ impl<'a> Lists<'a> {
             band: tile.band.len(),
             columns: tile.columns.each_ref().map(Range::len),
         });
-        let job = nest::Job { tile, rows, lists: [first, second] };
+        let job = nest::Job { tile, rows, lists: [first, second], only };
         with_scratch(lines, |scratch, memory| class.sums(&job, scratch, memory))
     }
 }

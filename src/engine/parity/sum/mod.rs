@@ -12,8 +12,12 @@ pub mod terms;
 
 use std::ops::Range;
 
+use oorandom::Rand64;
 pub use partition::{Panel, Partition, Tile, even_pieces, pieces};
 pub use quarter::{Layout, MAX_SIDE, Quarter};
+
+use crate::board::bits;
+use crate::engine::Term;
 
 /// One of a class's four axes, as one colour sees it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +60,42 @@ pub trait Class: Send + Sync {
 
     /// Likewise for one streamed row place, and each of the tile's streamed column places.
     fn wanted_streamed(&self, colour: usize, tile: &Tile, rows: usize) -> Vec<bool>;
+
+    /// A few random terms of a tile with one streamed row place. All have the same columns.
+    fn some_terms(&self, tile: &Tile, rows: usize, random: &mut Rand64) -> Vec<Chosen>;
+}
+
+/// A term, and where it is in its class.
+pub struct Chosen {
+    pub term: Term,
+    /// Its place in the band, and on each colour's held columns.
+    pub band: usize,
+    pub columns: [usize; 2],
+    /// In partition 2, which of the patterns at those places it is: of rows, and of columns.
+    pub patterns: [Pattern; 2],
+}
+
+/// The lines of one direction, as the parity of some and a word for those, and a word for the others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pattern {
+    pub parity: usize,
+    pub words: [u32; 2],
+}
+
+impl Pattern {
+    /// The same lines, with bit i for line i.
+    fn lines(self) -> u32 {
+        let spread = |word: u32| bits(word).fold(0, |lines, bit| lines | 1 << (2 * bit));
+        spread(self.words[0]) << self.parity | spread(self.words[1]) << (1 - self.parity)
+    }
+}
+
+/// The most terms that [`Class::some_terms`] gives. A plain search of one may take a second.
+const SOME_TERMS: usize = 6;
+
+/// A random member of a range that is not empty.
+pub fn within(range: &Range<usize>, random: &mut Rand64) -> usize {
+    range.start + random.rand_range(0..range.len() as u64) as usize
 }
 
 /// 2 for a term that stands for its image too, 1 for a tie, and 0 for the image.

@@ -1,19 +1,12 @@
 //! Words of a few bits, their rotations, and what is left of a line pattern when it slides.
 
+use super::Pattern;
 use crate::board::low_bits;
 
 /// The words of one width, from 1 to 16.
 #[derive(Clone, Copy, Debug)]
 pub struct Words {
     pub width: usize,
-}
-
-/// The lines of one colour in one direction, slid until it holds line 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Slid {
-    /// The parity of the lines that the first word is on. The second is on the others.
-    pub parity: usize,
-    pub words: [u32; 2],
 }
 
 impl Words {
@@ -48,25 +41,34 @@ impl Words {
     }
 
     /// Every way to lay a rotation of one necklace on the lines of one parity, and a rotation of
-    /// another on the rest. Each comes as the first colour's lines, and as the second's, both slid.
-    pub fn patterns(self, necklaces: [u32; 2]) -> impl Iterator<Item = [Slid; 2]> {
+    /// another on the rest.
+    pub fn patterns(self, necklaces: [u32; 2]) -> impl Iterator<Item = Pattern> {
         let pairs = self
             .rotations(necklaces[0])
             .flat_map(move |first| self.rotations(necklaces[1]).map(move |second| [first, second]));
-        pairs.flat_map(move |words| {
-            [0, 1].map(|parity| {
-                [slide(parity, words), slide(parity, words.map(|word| self.complement(word)))]
-            })
-        })
+        pairs.flat_map(|words| [0, 1].map(|parity| Pattern { parity, words }))
+    }
+
+    /// A pattern's own lines and the other lines, each slid until it holds line 0.
+    #[inline]
+    pub fn shapes(self, Pattern { parity, words }: Pattern) -> [Pattern; 2] {
+        [slide(parity, words), slide(parity, words.map(|word| self.complement(word)))]
+    }
+
+    /// The pattern with its last line moved to the front.
+    pub fn turned(self, Pattern { parity, mut words }: Pattern) -> Pattern {
+        let odd = &mut words[1 - parity];
+        *odd = self.rotations(*odd).nth(1).unwrap_or(*odd);
+        Pattern { parity: 1 - parity, words }
     }
 }
 
 /// Neither word may be zero.
-fn slide(parity: usize, words: [u32; 2]) -> Slid {
+fn slide(parity: usize, words: [u32; 2]) -> Pattern {
     let parities = [parity as u32, 1 - parity as u32];
     let first_line = (2 * words[0].trailing_zeros() + parities[0])
         .min(2 * words[1].trailing_zeros() + parities[1]);
-    Slid {
+    Pattern {
         parity: parity ^ (first_line as usize % 2),
         // Line 2i + p goes to line 2i + p − first, which is bit i + ⌊(p − first) / 2⌋ of its word.
         words: [0, 1].map(|word| words[word] >> ((first_line + 1 - parities[word]) / 2)),
@@ -79,7 +81,7 @@ mod tests {
 
     #[test]
     fn sliding_keeps_the_distances_between_lines() {
-        let lines = |Slid { parity, words }: Slid| {
+        let lines = |Pattern { parity, words }: Pattern| {
             let spread =
                 |word: u32| (0..16).fold(0u32, |lines, bit| lines | (word >> bit & 1) << (2 * bit));
             [spread(words[0]) << parity, spread(words[1]) << (1 - parity)]
@@ -87,7 +89,7 @@ mod tests {
         for (parity, words) in
             (0..2 * 63 * 63).map(|n| (n as usize % 2, [1 + n / 2 % 63, 1 + n / 126]))
         {
-            let before = lines(Slid { parity, words });
+            let before = lines(Pattern { parity, words });
             let first = (before[0] | before[1]).trailing_zeros();
             assert_eq!(lines(slide(parity, words)), before.map(|lines| lines >> first));
         }

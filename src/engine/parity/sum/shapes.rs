@@ -7,9 +7,15 @@
 
 use std::ops::Range;
 
+use oorandom::Rand64;
+
 use super::necklace::Words;
-use super::{Axis, Class, Layout, Lines, Partition, Tile, pieces, precedence};
+use super::{
+    Axis, Chosen, Class, Layout, Lines, Partition, Pattern, SOME_TERMS, Tile, pieces, precedence,
+    within,
+};
 use crate::board::Grid;
+use crate::engine::{Term, pick};
 
 /// A shard takes at least this many units of a panel at a time, to repay its held lists.
 const GRAIN: usize = 16;
@@ -222,6 +228,26 @@ impl Class for Shapes {
 
     fn wanted_streamed(&self, colour: usize, tile: &Tile, _rows: usize) -> Vec<bool> {
         vec![true; tile.columns[1 - colour].len()]
+    }
+
+    /// Their rows are consecutive rotations, which share shapes, so that they put mixing to work.
+    fn some_terms(&self, tile: &Tile, rows: usize, random: &mut Rand64) -> Vec<Chosen> {
+        let (band, columns) = (
+            within(&tile.band, random),
+            tile.columns.each_ref().map(|places| within(places, random)),
+        );
+        let [first, of_columns] =
+            [self.row_necklaces([band, rows]), self.column_necklaces(columns)].map(|necklaces| {
+                *pick(&self.words.patterns(necklaces).collect::<Vec<_>>(), random)
+            });
+        let next = |&last: &Pattern| Some(self.words.turned(last)).filter(|&next| next != first);
+        let weight = (self.row_weight([band, rows]) * self.column_weight(band, columns)).into();
+        let chosen = |of_rows: Pattern| {
+            let is_dark = of_rows.parity == of_columns.parity;
+            let term = Term { rows: of_rows.lines(), columns: of_columns.lines(), is_dark, weight };
+            Chosen { term, band, columns, patterns: [of_rows, of_columns] }
+        };
+        std::iter::successors(Some(first), next).take(SOME_TERMS).map(chosen).collect()
     }
 }
 

@@ -7,9 +7,15 @@
 
 use std::ops::Range;
 
+use oorandom::Rand64;
+
 use super::quarter::lines;
-use super::{Axis, Class, Layout, Lines, Partition, Tile, pieces, precedence};
+use super::{
+    Axis, Chosen, Class, Layout, Lines, Partition, Pattern, SOME_TERMS, Tile, pieces, precedence,
+    within,
+};
 use crate::board::{Grid, bits, low_bits};
+use crate::engine::Term;
 
 /// The most even-row sets in a panel.
 const BAND: usize = 32;
@@ -272,6 +278,25 @@ impl Class for Terms {
         let moment =
             self.rows()[1][rows].moment + greatest_moment(&self.rows()[0][tile.band.clone()]);
         self.wanted(1 - colour, tile, moment, self.is_flipped.then_some([0, rows]))
+    }
+
+    fn some_terms(&self, tile: &Tile, rows: usize, random: &mut Rand64) -> Vec<Chosen> {
+        let columns = tile.columns.each_ref().map(|places| within(places, random));
+        let [(sets, parity), (others, _)] = [0, 1].map(|colour| self.held_columns(colour));
+        let of_columns =
+            Pattern { parity, words: [sets[columns[0]].members, others[columns[1]].members] };
+        let chosen = |band: usize| {
+            let of_rows =
+                Pattern { parity: 0, words: self.row_sets([band, rows]).map(|set| set.members) };
+            let [first, second] = [0, 1].map(|colour| {
+                self.column_weights([band, rows], colour, columns[colour]..columns[colour] + 1)[0]
+            });
+            let weight = (self.row_weight([band, rows]) * first.min(second)).into();
+            let term =
+                Term { rows: of_rows.lines(), columns: of_columns.lines(), is_dark: true, weight };
+            Chosen { term, band, columns, patterns: [of_rows, of_columns] }
+        };
+        (within(&tile.band, random)..tile.band.end).take(SOME_TERMS).map(chosen).collect()
     }
 }
 

@@ -16,9 +16,8 @@ use std::ops::Range;
 use super::{Extent, Product};
 use crate::engine::parity::blocking::nest::{Job, Scratch, Streamed};
 use crate::engine::parity::kernel::{SHEET, Table};
-use crate::engine::parity::sum::necklace::Slid;
 use crate::engine::parity::sum::shapes::Shapes;
-use crate::engine::parity::sum::{Axis, Class, Lines, Tile};
+use crate::engine::parity::sum::{Axis, Class, Lines, Pattern};
 use crate::simd::{Isa, Line, Routine};
 
 impl Product for Shapes {
@@ -57,7 +56,7 @@ impl Product for Shapes {
         }
         let sides = [0, 1].map(|colour| Side::new(self, colour, job));
         let (rows, columns) =
-            (row_patterns(self, job, &sides), ColumnPatterns::new(self, &job.tile, &sides));
+            (row_patterns(self, job, &sides), ColumnPatterns::new(self, job, &sides));
         let weights: Vec<Vec<u16>> =
             job.tile.band.clone().map(|alpha| columns.weights(self, alpha, job.rows)).collect();
 
@@ -71,6 +70,11 @@ impl Product for Shapes {
             let second = sides[1].fill(parity, set, scratch, &mut &mut *memory);
             let shapes = of_tables.chunk_by(|a, b| a.second == b.second);
             for of_shape in shapes.take_while(|_| !job.setup().stop.is_set()) {
+                #[cfg(test)]
+                let of_shape = match job.setup().tuning.fault {
+                    Some(crate::engine::Fault::Mixing) if of_shape.len() > 1 => &of_shape[1..],
+                    _ => of_shape,
+                };
                 let sources = of_shape.iter().map(|pattern| {
                     let RowShape { tables: (parity, set), held } = pattern.first;
                     (&first[parity][set], held)
@@ -213,17 +217,22 @@ struct RowPattern {
 fn row_patterns(class: &Shapes, job: &Job, sides: &[Side; 2]) -> Vec<RowPattern> {
     let mut patterns = Vec::new();
     for alpha in job.tile.band.clone().filter(|&alpha| class.row_weight([alpha, job.rows]) > 0) {
-        let shape = |side: &Side, Slid { parity, words }| RowShape {
+        let shape = |side: &Side, Pattern { parity, words }| RowShape {
             tables: (parity, side.streamed_rows[parity].find(words[1])),
             held: side.held_rows[parity].find(words[0]),
         };
-        patterns.extend(class.words.patterns(class.row_necklaces([alpha, job.rows])).map(
-            |[first, second]| RowPattern {
+        let is_taken = |&pattern: &Pattern| {
+            job.takes(|chosen| (chosen.band, chosen.patterns[0]) == (alpha, pattern))
+        };
+        for pattern in class.words.patterns(class.row_necklaces([alpha, job.rows])).filter(is_taken)
+        {
+            let [first, second] = class.words.shapes(pattern);
+            patterns.push(RowPattern {
                 second: shape(&sides[1], second),
                 first: shape(&sides[0], first),
                 alpha,
-            },
-        ));
+            });
+        }
     }
     patterns.sort_unstable();
     patterns
@@ -237,22 +246,28 @@ struct ColumnPatterns {
 }
 
 impl ColumnPatterns {
-    fn new(class: &Shapes, tile: &Tile, sides: &[Side; 2]) -> ColumnPatterns {
+    fn new(class: &Shapes, job: &Job, sides: &[Side; 2]) -> ColumnPatterns {
+        let tile = &job.tile;
         let pairs = tile.columns[0].len() * tile.columns[1].len();
         let mut places = Vec::with_capacity(pairs * 2 * class.words.width.pow(2));
         let mut necklaces = Vec::with_capacity(pairs);
         for gamma in tile.columns[0].clone() {
             for delta in tile.columns[1].clone() {
                 // The first colour holds the columns of γ, and the second those of δ.
-                let place = |colour: usize, Slid { parity, words }| {
+                let place = |colour: usize, Pattern { parity, words }| {
                     let (side, parity) = (&sides[colour], parity ^ colour);
                     let held = side.held_columns[parity].find(words[colour]);
                     side.place(parity, held, side.streamed_columns[parity].find(words[1 - colour]))
                 };
                 let (start, patterns) =
                     (places.len(), class.words.patterns(class.column_necklaces([gamma, delta])));
-                patterns
-                    .for_each(|[first, second]| places.push([place(0, first), place(1, second)]));
+                let is_taken = |&pattern: &Pattern| {
+                    job.takes(|chosen| {
+                        (chosen.columns, chosen.patterns[1]) == ([gamma, delta], pattern)
+                    })
+                };
+                let shapes = patterns.filter(is_taken).map(|pattern| class.words.shapes(pattern));
+                shapes.for_each(|[first, second]| places.push([place(0, first), place(1, second)]));
                 necklaces.push(([gamma, delta], start..places.len()));
             }
         }

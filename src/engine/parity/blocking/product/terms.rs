@@ -31,7 +31,7 @@ impl Product for Terms {
     }
 
     fn sums(&self, job: &Job, scratch: &mut Scratch, mut memory: &mut [Line]) -> Vec<u128> {
-        let Job { tile, rows, lists } = job;
+        let Job { tile, rows, lists, only } = job;
         let streamed = [0, 1].map(|colour| {
             let set = self.lines(colour, 0, Axis::StreamedRows, *rows..rows + 1)[0].set;
             Streamed::new(self, colour, 0, tile, *rows, set)
@@ -46,10 +46,16 @@ impl Product for Terms {
         });
         let of_row_set = |(row_set, place): (usize, usize)| match self.row_weight([place, *rows]) {
             0 => 0,
+            _ if !job.takes(|chosen| chosen.band == place) => 0,
             weight => {
-                let weights = [0, 1].map(|colour| {
+                let mut weights = [0, 1].map(|colour| {
                     self.column_weights([place, *rows], colour, tile.columns[colour].clone())
                 });
+                for (colour, weights) in weights.iter_mut().enumerate().filter(|_| only.is_some()) {
+                    for (column, weight) in tile.columns[colour].clone().zip(weights) {
+                        *weight *= u16::from(job.takes(|chosen| chosen.columns[colour] == column));
+                    }
+                }
                 let slice = Slice { tables: &tables, row_set, weights };
                 u128::from(weight) * (slice.excess() + u128::from(job.setup().backend.run(slice)))
             }

@@ -1,0 +1,101 @@
+//! Who counted what: the line that each run puts before its first unit.
+
+use std::fmt::Write;
+use std::time::{Duration, SystemTime};
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+
+use crate::run::unseeded_random;
+use crate::{Simd, platform};
+
+/// What is escaped in a field, besides all that is not ASCII.
+const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'=');
+/// The most characters that are kept of a name.
+const LONGEST_NAME: usize = 255;
+
+/// One run of the program that added to a checkpoint.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Run {
+    /// Random, so that a copy of a run can be told from another run.
+    pub id: u64,
+    /// The program's version.
+    pub version: String,
+    /// The machine's name. It may hold any character.
+    pub host: String,
+    /// The CPU's name, or nothing where the system does not tell it.
+    pub cpu: String,
+    /// The back end.
+    pub simd: String,
+    /// The worker threads.
+    pub threads: usize,
+    /// When it started, to the second.
+    pub date: SystemTime,
+}
+
+impl Run {
+    /// This run.
+    pub(super) fn new(simd: Simd, threads: usize) -> Run {
+        let cut = |name: &str| name.chars().take(LONGEST_NAME).collect();
+        let seconds = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        Run {
+            id: unseeded_random().rand_u64(),
+            version: env!("CARGO_PKG_VERSION").into(),
+            host: cut(&gethostname::gethostname().to_string_lossy()),
+            cpu: cut(&platform::cpu_model().unwrap_or_default()),
+            simd: simd.to_string(),
+            threads,
+            date: SystemTime::UNIX_EPOCH + Duration::from_secs(seconds),
+        }
+    }
+
+    pub(super) fn fields(&self) -> String {
+        let mut text = format!("id={:016x}", self.id);
+        for (name, value) in [
+            ("version", &self.version),
+            ("host", &self.host),
+            ("cpu", &self.cpu),
+            ("simd", &self.simd),
+        ] {
+            _ = write!(text, " {name}={}", utf8_percent_encode(value, ESCAPED));
+        }
+        _ = write!(
+            text,
+            " threads={} date={}",
+            self.threads,
+            humantime::format_rfc3339_seconds(self.date)
+        );
+        text
+    }
+
+    pub(super) fn parse(fields: &str) -> Option<Run> {
+        let field = |name: &str| {
+            fields.split(' ').find_map(|field| field.strip_prefix(name)?.strip_prefix('='))
+        };
+        let text = |name| Some(percent_decode_str(field(name)?).decode_utf8_lossy().into_owned());
+        Some(Run {
+            id: u64::from_str_radix(field("id")?, 16).ok()?,
+            version: text("version")?,
+            host: text("host")?,
+            cpu: text("cpu")?,
+            simd: text("simd")?,
+            threads: field("threads")?.parse().ok()?,
+            date: humantime::parse_rfc3339(field("date")?).ok()?,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_name_is_text_whatever_is_in_it() {
+        for host in ["", "a b", "x\nu 0 1 00000000\r", "threads=9 %41", "nœud\u{1b}[2J\0"] {
+            let run = Run { host: host.into(), ..Run::new(Simd::Portable, 3) };
+            let fields = run.fields();
+            assert!(fields.bytes().all(|byte| byte == b' ' || byte.is_ascii_graphic()), "{fields}");
+            assert_eq!(Run::parse(&fields), Some(run));
+        }
+    }
+}

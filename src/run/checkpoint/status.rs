@@ -1,0 +1,64 @@
+//! Looks at a run from outside, while it goes on.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::collect::Collected;
+use super::lock;
+use super::merge::Merged;
+use crate::{Counter, Result};
+
+/// How a run stands. Shards are those of [`Merged::shards`], and each is in one list.
+#[derive(Clone, Debug)]
+pub struct Status {
+    /// What the files hold.
+    pub merged: Merged,
+    /// The shards with no unit left.
+    pub done: Vec<usize>,
+    /// The others whose file some process is writing.
+    pub running: Vec<usize>,
+    /// The others that have a file.
+    pub stopped: Vec<usize>,
+    /// Those that have none.
+    pub missing: Vec<usize>,
+    /// The threads that are at work, as far as their files tell.
+    pub threads: usize,
+    /// The core time for the rest, at the pace so far, once there is one.
+    pub core_seconds_left: Option<f64>,
+}
+
+/// Reads the checkpoints of one count, which may be being written.
+pub fn status(paths: &[PathBuf]) -> Result<Status> {
+    // Locks are looked at first, so that a shard that ends meanwhile shows as done, not as stopped.
+    let is_written: Vec<bool> = paths.iter().map(|path| lock::is_held(path)).collect();
+    let all = Collected::read(paths, &Counter::new())?;
+    let merged = all.merged()?;
+
+    let (mut with_files, mut running, mut threads) = (BTreeSet::new(), BTreeSet::new(), 0);
+    for (file, shard) in all.shards.iter().enumerate() {
+        let index = shard.filter(|shard| shard.of == merged.shards).map(|shard| shard.index);
+        with_files.extend(index);
+        if is_written[file] {
+            running.extend(index);
+            threads += all.last_runs[file]
+                .and_then(|source| all.sources[source].run.as_ref())
+                .map_or(0, |run| run.threads);
+        }
+    }
+    let unfinished =
+        |keep: &dyn Fn(&usize) -> bool| merged.missing.iter().copied().filter(keep).collect();
+    // Work that was done twice took time twice.
+    let worked: f64 = all.records.iter().map(|record| all.plan.seconds(record.unit)).sum();
+    let left = (1.0 - merged.fraction_done) * all.plan.seconds_of(|units| units.len());
+    Ok(Status {
+        done: (1..=merged.shards)
+            .filter(|shard| merged.missing.binary_search(shard).is_err())
+            .collect(),
+        running: unfinished(&|shard| running.contains(shard)),
+        stopped: unfinished(&|shard| with_files.contains(shard) && !running.contains(shard)),
+        missing: unfinished(&|shard| !with_files.contains(shard)),
+        threads,
+        core_seconds_left: (worked > 0.0).then(|| left / worked * merged.core_seconds),
+        merged,
+    })
+}
