@@ -18,6 +18,9 @@ pub enum Error {
     /// A given or blocked square is not on the board.
     #[error("square {0} is off the {1}×{1} board; rows and columns count from 1")]
     OffBoard(Square, usize),
+    /// Two queens of a would-be solution attack each other.
+    #[error("the queens on {0} and {1} attack each other")]
+    Attack(Square, Square),
     /// The thread count is 0 or above [`MAX_THREADS`].
     #[error("cannot use {0} threads; use 1 to {MAX_THREADS}")]
     ThreadCount(usize),
@@ -29,7 +32,7 @@ pub enum Error {
     NeedsPlainBoard,
     /// The board or the engine has no such version of the units.
     #[error(
-        "this count has no partition {0}; 1 suits any count, and 2 the parity engine on even plain boards"
+        "this count has no partition {0}; 1 and 3 suit any count, and 2 the parity engine on even plain boards"
     )]
     NoSuchPartition(u32),
     /// A name, a square or a shard is not a valid one.

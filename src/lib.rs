@@ -53,7 +53,9 @@ pub use simd::Simd;
 #[doc(hidden)]
 pub mod internal {
     use crate::Counter;
+    pub use crate::board::chess::file_number;
     pub use crate::board::drawing::{NumberedLine, board, size_line};
+    pub use crate::board::solution::check_rows;
     pub use crate::board::text::decode;
     pub use crate::engine::{Trial, Tuning, job_depth, textbook};
     pub use crate::platform::*;
@@ -63,11 +65,17 @@ pub mod internal {
     pub use crate::run::checkpoint::status::{Status, status};
     pub use crate::run::estimate::{check, estimate, modelled_seconds};
     pub use crate::run::trace::{Trace, count_traced};
-    pub use crate::run::{Resources, fresh_seed};
+    pub use crate::run::{Resources, as_step, fresh_seed};
 
     /// Sets the parity engine's constants.
     pub fn tuned(mut counter: Counter, tuning: Tuning) -> Counter {
         counter.settings.tuning = tuning;
+        counter
+    }
+
+    /// Takes back [`Counter::partition`].
+    pub fn with_usual_partition(mut counter: Counter) -> Counter {
+        counter.settings.partition = None;
         counter
     }
 

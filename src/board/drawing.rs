@@ -1,6 +1,6 @@
 //! Reads a drawn board. `docs/boards.md` gives the forms.
 
-use super::{MAX_SIZE, Puzzle, Square, text};
+use super::{MAX_SIZE, Puzzle, Square, chess, text};
 use crate::{Error, Result};
 
 /// A line that is not blank, and its number from 1.
@@ -23,7 +23,8 @@ impl Puzzle {
     ///
     /// `.`, `_`, `-` and `0` are open; `*`, `#`, `x` and `X` are blocked; `Q`, `q`, `1`, `♛` and `♕`
     /// are queens. Cells may touch or be separated. A title line, a size line, blank lines, CRLF,
-    /// a byte order mark and UTF-16 change nothing. Anything ragged or ambiguous is an
+    /// a byte order mark and UTF-16 change nothing, and nor do labels of ranks and files. A FEN
+    /// line will do too. Anything ragged or ambiguous is an
     /// [`Error::Syntax`].
     ///
     /// ```
@@ -38,25 +39,63 @@ impl Puzzle {
         let text = without_colours(&text::decode(bytes));
         let lines: Vec<NumberedLine> =
             (1..).zip(text.lines()).filter(|(_, line)| !is_blank(line)).collect();
-        let whole = match sized_board(&lines) {
+        let error = match titled_board(&lines) {
             Ok(puzzle) => return Ok(puzzle),
             Err(error) => error,
         };
-        // A first line that could be a row or a size is never taken for a title.
-        let start = lines.iter().position(|(_, line)| has_cells(line)).unwrap_or(0);
-        match &lines[start..] {
-            [first, rest @ ..]
-                if !rest.is_empty() && cells(*first).is_err() && size_line(first.1).is_none() =>
-            {
-                let words = first
+        let written: Vec<NumberedLine> =
+            lines.iter().copied().filter(|(_, line)| has_cells(line)).collect();
+        if let [.., last] = written[..]
+            && let Some(rows) = chess::fen_rows(last).filter(|_| written.len() <= 2)
+        {
+            return board(&rows?.iter().map(|row| (last.0, &**row)).collect::<Vec<_>>());
+        }
+        // The first line may be a title.
+        let readings = [&written[..], written.get(1..).unwrap_or_default()]
+            .into_iter()
+            .flat_map(chess::unlabelled);
+        let mut boards = readings.map(|rows| {
+            board(&rows.iter().map(|(number, row)| (*number, &**row)).collect::<Vec<_>>())
+        });
+        let first = boards.next().unwrap_or(Err(error));
+        first.or_else(|error| boards.find(Result::is_ok).unwrap_or(Err(error)))
+    }
+}
+
+/// A board, after a title or not.
+fn titled_board(lines: &[NumberedLine]) -> Result<Puzzle> {
+    let whole = match sized_board(lines) {
+        Ok(puzzle) => return Ok(puzzle),
+        Err(error) => error,
+    };
+    // A first line that could be a row or a size is never taken for a title.
+    let start = lines.iter().position(|(_, line)| has_cells(line)).unwrap_or(0);
+    match &lines[start..] {
+        [first, rest @ ..]
+            if !rest.is_empty() && cells(*first).is_err() && size_line(first.1).is_none() =>
+        {
+            sized_board(rest).map_err(|error| {
+                let is_known = |character| {
+                    cell(character).is_some()
+                        || is_padding(character)
+                        || DELIMITERS.contains(&character)
+                };
+                let mended: String = first
                     .1
                     .chars()
-                    .filter(|&letter| letter.is_alphabetic() && cell(letter).is_none())
+                    .map(|character| if is_known(character) { character } else { '.' })
+                    .collect();
+                let letters = first
+                    .1
+                    .chars()
+                    .filter(|&letter| letter.is_alphabetic() && !is_known(letter))
                     .count();
-                sized_board(rest).map_err(|error| if words >= 2 { error } else { whole })
-            }
-            _ => Err(whole),
+                // If only its strange characters keep it from being the first row, they are the fault.
+                let is_row = board(&[&[(first.0, &*mended)], rest].concat()).is_ok();
+                if letters >= 2 && !is_row { error } else { whole }
+            })
         }
+        _ => Err(whole),
     }
 }
 
@@ -169,8 +208,28 @@ pub fn board(lines: &[NumberedLine]) -> Result<Puzzle> {
         let draws_open_cells = trimmed.iter().any(|(_, row)| row.contains(&Cell::Open));
         let unambiguous =
             draws_open_cells && trimmed.iter().all(|(_, row)| !row.contains(&Cell::Empty));
-        if unambiguous { square(&trimmed).map_err(|_| error) } else { Err(error) }
+        let stray = unambiguous.then_some(trimmed).into_iter().chain(without_margins(&rows));
+        stray.map(|rows| square(&rows)).find(Result::is_ok).unwrap_or(Err(error))
     })
+}
+
+/// A spreadsheet's rows without the empty columns at their ends, or the empty rows among them, if
+/// that leaves a square in just one way.
+fn without_margins(rows: &[(usize, Vec<Cell>)]) -> Option<Vec<(usize, Vec<Cell>)>> {
+    let used =
+        |row: &[Cell]| row.iter().rposition(|&cell| cell != Cell::Empty).map_or(0, |last| last + 1);
+    let widest = rows.iter().map(|(_, row)| used(row)).max()?;
+    let written: Vec<_> = rows.iter().filter(|(_, row)| used(row) > 0).collect();
+    let width = written.iter().map(|(_, row)| row.len()).min()?;
+    // The board's size is between the written rows and all the rows, and likewise for the columns.
+    let (least, most) = (written.len().max(widest), rows.len().min(width));
+    let kept = match least {
+        _ if least != most => return None,
+        size if size == written.len() => written,
+        size if size == rows.len() => rows.iter().collect(),
+        _ => return None,
+    };
+    kept.into_iter().map(|(number, row)| Some((*number, row.get(..least)?.to_vec()))).collect()
 }
 
 fn square(rows: &[(usize, Vec<Cell>)]) -> Result<Puzzle> {

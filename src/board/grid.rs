@@ -60,7 +60,8 @@ impl Grid {
         }
     }
 
-    fn close_attacked(&mut self, row: usize, column: usize) {
+    /// Closes all that a queen on this square attacks.
+    pub fn close_attacked(&mut self, row: usize, column: usize) {
         let queen = 1u32 << row;
         for (other, open) in self.columns.iter_mut().enumerate() {
             *open &= match other.abs_diff(column) {
@@ -73,6 +74,24 @@ impl Grid {
     /// The open columns of a row.
     pub fn row(&self, row: usize) -> u32 {
         (0..self.size).fold(0, |open, column| open | (self.columns[column] >> row & 1) << column)
+    }
+
+    /// One of the board's eight orientations. In turn, 4 in its number swaps rows and columns, 2
+    /// reverses the order of the columns, and 1 that of the rows.
+    pub fn oriented(&self, orientation: u8) -> Grid {
+        let (mut grid, size) = (*self, self.size);
+        if orientation & 4 != 0 {
+            grid.columns = std::array::from_fn(|row| self.row(row));
+        }
+        if orientation & 2 != 0 {
+            grid.columns[..size].reverse();
+        }
+        if orientation & 1 != 0 {
+            grid.columns[..size]
+                .iter_mut()
+                .for_each(|open| *open = open.reverse_bits() >> (32 - size));
+        }
+        grid
     }
 
     /// Whether every square is open.

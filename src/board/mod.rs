@@ -1,9 +1,10 @@
 //! Squares, puzzles and solutions. Nothing here searches.
 
+pub(crate) mod chess;
 pub(crate) mod drawing;
 mod grid;
 mod puzzle;
-mod solution;
+pub(crate) mod solution;
 mod square;
 pub(crate) mod text;
 

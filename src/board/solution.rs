@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use super::{MAX_SIZE, Subset};
+use fixedbitset::FixedBitSet;
+
+use super::{MAX_SIZE, Square, Subset};
+use crate::{Error, Result};
 
 /// The row of the queen in each column, left to right. Solutions sort lexicographically.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -13,6 +16,27 @@ pub struct Solution {
 
 impl Solution {
     pub(crate) const EMPTY: Solution = Solution { rows: [0; MAX_SIZE], size: 0 };
+
+    /// The solution with these rows, counted from 1. It fails if one is off the board, or if two of
+    /// the queens attack each other.
+    ///
+    /// ```
+    /// use queens::{Error, Solution, Square};
+    ///
+    /// assert_eq!(Solution::new(&[2, 4, 1, 3])?.to_string(), "2 4 1 3");
+    /// let Err(Error::Attack(a, b)) = Solution::new(&[2, 4, 3, 1]) else { panic!() };
+    /// assert_eq!((a, b), (Square::new(4, 2), Square::new(3, 3)));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn new(rows: &[u8]) -> Result<Solution> {
+        if rows.len() > MAX_SIZE {
+            return Err(Error::SizeTooLarge(rows.len()));
+        }
+        check_rows(rows.iter().map(|&row| row.into()))?;
+        let mut solution = Solution::EMPTY;
+        solution.extend(rows);
+        Ok(solution)
+    }
 
     /// Adds columns whose queens are in these rows, counted from 1.
     #[inline]
@@ -60,6 +84,27 @@ impl Solution {
                 && own().le(image.rev().map(flip))
         })
     }
+}
+
+/// Checks the rows of a solution of any size, in linear time.
+pub fn check_rows(rows: impl ExactSizeIterator<Item = usize> + Clone) -> Result<()> {
+    let size = rows.len();
+    let queens = rows.zip(1..).map(|(row, column)| Square::new(row, column));
+    if let Some(queen) = queens.clone().find(|queen| !(1..=size).contains(&queen.row)) {
+        return Err(Error::OffBoard(queen, size));
+    }
+    // The rows, and then the diagonals of each direction.
+    let mut taken = FixedBitSet::with_capacity(5 * size + 1);
+    for queen @ Square { row, column } in queens.clone() {
+        if [row, size + row + column, 4 * size + row - column]
+            .into_iter()
+            .any(|line| taken.put(line))
+        {
+            let earlier = queens.clone().find(|earlier| earlier.attacks(queen)).unwrap_or(queen);
+            return Err(Error::Attack(earlier, queen));
+        }
+    }
+    Ok(())
 }
 
 /// The rows with spaces between: `2 4 1 3`.

@@ -24,13 +24,13 @@ pub struct BoardArgs {
     /// The board's size, from 0 to 32; it may be left out with --board
     #[arg(value_name = "N", value_parser = whole_number, allow_negative_numbers = true, required_unless_present = "board")]
     pub size: Option<usize>,
-    /// This square holds a queen; 1,1 is the top left. Repeatable
-    #[arg(long, value_name = "ROW,COLUMN", help_heading = "Board")]
-    queen: Vec<Square>,
+    /// This square holds a queen: 3,2 from the top left, or b6 as in chess. Repeatable
+    #[arg(long, value_name = "SQUARE", value_parser = place, help_heading = "Board")]
+    queen: Vec<Place>,
     /// This square holds no queen, but attacks pass through it. Repeatable
-    #[arg(long, value_name = "ROW,COLUMN", help_heading = "Board")]
-    block: Vec<Square>,
-    /// A drawn board, with `.` open, `*` blocked and `Q` a queen; `-` is stdin
+    #[arg(long, value_name = "SQUARE", value_parser = place, help_heading = "Board")]
+    block: Vec<Place>,
+    /// A drawn board, with `.` open, `*` blocked and `Q` a queen, or a FEN line; `-` is stdin
     #[arg(long, value_name = "FILE", help_heading = "Board")]
     board: Option<PathBuf>,
 }
@@ -64,8 +64,15 @@ impl BoardArgs {
                 })?
             }
         };
-        puzzle = self.queen.iter().try_fold(puzzle, |puzzle, &square| puzzle.with_queen(square))?;
-        puzzle = self.block.iter().try_fold(puzzle, |puzzle, &square| puzzle.with_block(square))?;
+        let size = puzzle.size();
+        puzzle = self
+            .queen
+            .iter()
+            .try_fold(puzzle, |puzzle, place| Outcome::Ok(puzzle.with_queen(place.on(size)?)?))?;
+        puzzle = self
+            .block
+            .iter()
+            .try_fold(puzzle, |puzzle, place| Outcome::Ok(puzzle.with_block(place.on(size)?)?))?;
         if let Some((a, b)) = puzzle.attacking_pair() {
             terminal.note(&format!(
                 "The queens on {a} and {b} attack each other, so there is no solution."
@@ -79,6 +86,44 @@ impl BoardArgs {
         }
         Ok(puzzle)
     }
+}
+
+/// A square as it was typed. A rank counts from the bottom, so it needs the board's size.
+#[derive(Clone)]
+enum Place {
+    Square(Square),
+    Chess { text: String, column: usize, rank: usize },
+}
+
+impl Place {
+    fn on(&self, size: usize) -> Outcome<Square> {
+        match *self {
+            Place::Square(square) => Ok(square),
+            Place::Chess { column, rank, .. } if column <= size && (1..=size).contains(&rank) => {
+                Ok(Square::new(size + 1 - rank, column))
+            }
+            Place::Chess { ref text, .. } => Err(Failure::input(format!(
+                "square {text} is off the {size}×{size} board; a1 is the bottom left"
+            ))),
+        }
+    }
+}
+
+fn place(text: &str) -> Result<Place, String> {
+    let text = text.trim();
+    let (file, rank) = text.split_at(text.find(|digit: char| digit.is_ascii_digit()).unwrap_or(0));
+    let chess = || {
+        Some(Place::Chess {
+            text: text.into(),
+            column: queens::internal::file_number(file)?,
+            rank: rank.parse().ok()?,
+        })
+    };
+    text.parse()
+        .ok()
+        .map(Place::Square)
+        .or_else(chess)
+        .ok_or("expected ROW,COLUMN such as 3,2, or a chess square such as b6".into())
 }
 
 /// A puzzle in JSON. Squares are `[row, column]`.
@@ -123,8 +168,8 @@ pub struct RunArgs {
     /// The method; `auto` takes the faster one for the board
     #[arg(long, value_parser = engine(), default_value = "auto", help_heading = "Run")]
     pub engine: Engine,
-    /// How the work is cut into units; 2 is for even plain boards [default: the faster one]
-    #[arg(long, value_name = "P", value_parser = clap::value_parser!(u32).range(1..=2), help_heading = "Run")]
+    /// How the work is cut into units; 2 is for even plain boards, and 3 turns a board first [default: the fastest]
+    #[arg(long, value_name = "P", value_parser = clap::value_parser!(u32).range(1..=3), help_heading = "Run")]
     pub partition: Option<u32>,
     /// The vector instructions
     #[arg(long, value_parser = simd(), default_value = "auto", help_heading = "Run")]

@@ -1,17 +1,20 @@
 //! `queens list`.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
 
 use super::args::{self, BoardArgs, ThreadArgs};
-use super::failure::Outcome;
+use super::failure::{Failure, Outcome};
 use super::terminal::Terminal;
 use super::{draw, io};
 
 /// Solutions that trickle in are passed on at least this often, rather than kept for a full buffer.
 const FLUSH_EVERY: Duration = Duration::from_millis(20);
+
+/// The most boards on a sheet.
+const MAX_SHEET: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Format {
@@ -19,6 +22,8 @@ enum Format {
     Board,
     Matrix,
     Jsonl,
+    /// A sheet of up to 1,000 boards
+    Svg,
 }
 
 #[derive(clap::Args)]
@@ -40,8 +45,25 @@ pub struct Args {
 
 pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let counter = args.threads.counter().subset(args.board.subset(args.unique)?);
-    let mut solutions = counter.solutions(&args.board.puzzle(terminal)?)?;
+    let puzzle = args.board.puzzle(terminal)?;
+    let mut solutions = counter.solutions(&puzzle)?;
     io::end_with_the_reader();
+    let rows_of = |solution: queens::Solution| {
+        solution.rows().iter().map(|&row| row.into()).collect::<Vec<usize>>()
+    };
+    if args.format == Format::Svg {
+        let sheet: Vec<_> = solutions
+            .take(args.limit.unwrap_or(usize::MAX).min(MAX_SHEET + 1))
+            .map(rows_of)
+            .collect();
+        if sheet.len() > MAX_SHEET {
+            return Err(Failure::input(
+                "a sheet is limited to 1,000 boards; use --limit, --unique or --queen",
+            ));
+        }
+        return io::write(|out| draw::svg(out, puzzle.size(), &sheet, Some(&puzzle)));
+    }
+    let marked = std::io::stdout().is_terminal().then_some(&puzzle);
     let lines = draw::Lines::new(args.format == Format::Jsonl);
     let mut flushed: Option<Instant> = None;
     io::write(|out| {
@@ -50,10 +72,9 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
             if let Format::Rows | Format::Jsonl = args.format {
                 lines.write(out, solution.rows())?;
             } else {
-                let rows: Vec<usize> = solution.rows().iter().map(|&row| row.into()).collect();
                 let draw = if args.format == Format::Board { draw::board } else { draw::matrix };
                 out.write_all(if number == 0 { b"" } else { b"\n" })?;
-                draw(out, &rows, terminal.colours_stdout())?;
+                draw(out, &rows_of(solution), marked, terminal.colours_stdout())?;
             }
             if solutions.size_hint().0 == 0
                 && flushed.is_none_or(|flushed| flushed.elapsed() >= FLUSH_EVERY)

@@ -2,6 +2,7 @@
 
 mod args;
 mod audit;
+mod check;
 mod count;
 mod draw;
 mod estimate;
@@ -16,6 +17,7 @@ mod oeis;
 mod process;
 mod scale;
 mod solve;
+mod squares;
 mod standing;
 mod status;
 mod terminal;
@@ -71,6 +73,10 @@ enum Command {
     List(list::Args),
     /// Draw one solution
     Solve(solve::Args),
+    /// Count the solutions through each square
+    Squares(squares::Args),
+    /// Say whether some rows are a solution
+    Check(check::Args),
     /// Answer an online judge's problem in its own format
     Judge(judge::Args),
     /// Compare six methods, from brute force up
@@ -157,6 +163,8 @@ fn dispatch(command: Command, terminal: &Terminal) -> Outcome {
         Command::Count(args) => count::run(args, terminal),
         Command::List(args) => list::run(args, terminal),
         Command::Solve(args) => solve::run(args, terminal),
+        Command::Squares(args) => squares::run(args, terminal),
+        Command::Check(args) => check::run(args),
         Command::Judge(args) => judge::run(args),
         Command::Ladder(args) => ladder::run(args),
         Command::Oeis(args) => oeis::run(args, terminal),

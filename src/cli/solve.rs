@@ -1,9 +1,9 @@
 //! `queens solve`.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
 use clap::ValueEnum;
-use queens::{Counter, MAX_SIZE, Square};
+use queens::{Counter, MAX_SIZE, Puzzle};
 
 use super::args::BoardArgs;
 use super::failure::{Failure, Outcome, UNFINISHED};
@@ -11,7 +11,7 @@ use super::terminal::Terminal;
 use super::{draw, format, io};
 
 const MAX_DRAWN: usize = 1000;
-const MAX_ROWS: usize = 100_000_000;
+pub const MAX_ROWS: usize = 100_000_000;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Format {
@@ -45,31 +45,34 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
                     "N = {size} is past the limit: {drawn} for a drawn board, and {rows} with --format rows"
                 )));
             }
-            print(queens::construct(size).ok_or_else(none)?, &[], args.format, terminal)
+            print(queens::construct(size).ok_or_else(none)?, None, args.format, terminal)
         }
         _ => {
             let puzzle = args.board.puzzle(terminal)?;
             let first = Counter::new().solutions(&puzzle)?.next().ok_or_else(none)?;
-            print(
-                first.rows().iter().map(|&row| row.into()),
-                puzzle.blocked(),
-                args.format,
-                terminal,
-            )
+            print(first.rows().iter().map(|&row| row.into()), Some(&puzzle), args.format, terminal)
         }
     }
 }
 
 fn print(
     rows: impl Iterator<Item = usize>,
-    blocked: &[Square],
+    puzzle: Option<&Puzzle>,
     format: Format,
     terminal: &Terminal,
 ) -> Outcome {
+    let marked = puzzle.filter(|_| std::io::stdout().is_terminal());
     io::write(|out| match format {
-        Format::Board => draw::board(out, &rows.collect::<Vec<_>>(), terminal.colours_stdout()),
-        Format::Matrix => draw::matrix(out, &rows.collect::<Vec<_>>(), terminal.colours_stdout()),
-        Format::Svg => draw::svg(out, &rows.collect::<Vec<_>>(), blocked),
+        Format::Board => {
+            draw::board(out, &rows.collect::<Vec<_>>(), marked, terminal.colours_stdout())
+        }
+        Format::Matrix => {
+            draw::matrix(out, &rows.collect::<Vec<_>>(), marked, terminal.colours_stdout())
+        }
+        Format::Svg => {
+            let rows: Vec<usize> = rows.collect();
+            draw::svg(out, rows.len(), &[rows], puzzle)
+        }
         Format::Rows => {
             for (column, row) in rows.enumerate() {
                 out.write_all(if column == 0 { b"" } else { b" " })?;

@@ -8,6 +8,7 @@
 mod backtrack;
 pub(crate) mod construct;
 mod parity;
+mod reason;
 mod sampler;
 mod select;
 mod symmetric;

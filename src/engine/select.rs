@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use super::backtrack::{Backtrack, Depth};
 use super::parity::Parity;
+use super::reason::reduced;
 use super::symmetric::{Symmetric, Turn};
 use super::{Stratum, Tuning, Work};
 use crate::board::Grid;
@@ -55,13 +56,15 @@ pub(crate) struct Settings {
     pub engine: Engine,
     /// The version of the units, or none for the board's usual one.
     pub partition: Option<u32>,
+    /// For partition 3: that of [`Grid::oriented`], or none for the cheapest.
+    pub orientation: Option<u8>,
     pub depth: Option<usize>,
     pub tuning: Tuning,
 }
 
 impl Settings {
     /// The latest version of the units.
-    pub const LAST_PARTITION: u32 = 2;
+    pub const LAST_PARTITION: u32 = 3;
 
     /// The same units by another path, with other lists, trees and batches.
     pub fn by_another_path(self) -> Settings {
@@ -74,6 +77,8 @@ pub(crate) struct Selected {
     /// Never [`Engine::Auto`].
     pub engine: Engine,
     pub partition: u32,
+    /// Only partition 3 has one.
+    pub orientation: Option<u8>,
     pub works: Vec<Box<dyn Work>>,
     /// All their subtotals add up to the count times this.
     pub multiple: u128,
@@ -94,9 +99,23 @@ impl Selected {
         let size = puzzle.size();
         let symmetric =
             |turn, weight| -> Box<dyn Work> { Box::new(Symmetric::new(size, turn, weight)) };
+        let mut orientation = None;
         let (engine, partition, work) = match subset {
             Subset::All | Subset::Unique => {
-                choose(&Grid::new(puzzle), settings, backend, recorded)?
+                let grid = Grid::new(puzzle);
+                match recast(&grid, settings) {
+                    None => choose(&grid, settings, backend, recorded)?,
+                    Some((grid, turned)) => {
+                        let (engine, _, work) = choose(
+                            &grid,
+                            &Settings { partition: Some(1), ..*settings },
+                            backend,
+                            recorded,
+                        )?;
+                        orientation = Some(turned);
+                        (engine, 3, work)
+                    }
+                }
             }
             Subset::HalfTurn => (Engine::Backtrack, 1, symmetric(Turn::Half, 1)),
             Subset::QuarterTurn => (Engine::Backtrack, 1, symmetric(Turn::Quarter, 1)),
@@ -108,8 +127,31 @@ impl Selected {
             works.extend([symmetric(Turn::Half, multiple), symmetric(Turn::Quarter, 2 * multiple)]);
             multiple *= 8;
         }
-        Ok(Selected { engine, partition, works, multiple })
+        Ok(Selected { engine, partition, orientation, works, multiple })
     }
+}
+
+/// For partition 3: the board with its useless squares closed, in the orientation that is cheapest to
+/// search. Unless that is asked for, it is taken only where it saves much.
+fn recast(grid: &Grid, settings: &Settings) -> Option<(Grid, u8)> {
+    /// The most that it may cost, against the board as it is. The model is only good to about 20%.
+    const WORTH: f64 = 0.6;
+    let is_asked = settings.partition == Some(3);
+    let as_given = (settings.partition.is_none() && !grid.is_plain())
+        .then(|| Backtrack::modelled_seconds(grid));
+    if !is_asked && as_given.is_none_or(|seconds| seconds < TOO_SHORT_TO_COMPARE) {
+        return None;
+    }
+    let reduced = reduced(grid);
+    // Turning the board upside down changes no cost, so four orientations stand for all eight.
+    let orientations =
+        settings.orientation.map_or(vec![0, 2, 4, 6], |orientation| vec![orientation]);
+    let costs = orientations
+        .into_iter()
+        .map(|turned| (Backtrack::modelled_seconds(&reduced.oriented(turned)), turned));
+    let (seconds, turned) = costs.min_by(|a, b| a.0.total_cmp(&b.0))?;
+    (is_asked || as_given.is_some_and(|as_given| seconds < WORTH * as_given))
+        .then(|| (reduced.oriented(turned), turned))
 }
 
 /// The engine and the partition for a board. `auto` compares the two models, which are not timed,

@@ -75,7 +75,7 @@ impl Counter {
     }
 
     /// How the work is cut into units: 1 for any count, or 2 for [`Engine::Parity`] on an even plain
-    /// board. The default is the faster one for the board. The two group and weight the terms
+    /// board. 3 is 1 on a board that is first simplified and turned. The default is the fastest one for the board. 1 and 2 group and weight the terms
     /// differently, so each checks the other.
     pub fn partition(self, partition: u32) -> Counter {
         Counter { settings: Settings { partition: Some(partition), ..self.settings }, ..self }

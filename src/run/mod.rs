@@ -14,7 +14,7 @@ pub(crate) mod trace;
 
 pub use counter::{Count, Counter};
 pub use forecast::CountEstimate;
-pub use progress::{CancelToken, Progress, Resources};
+pub use progress::{CancelToken, Progress, Resources, as_step};
 pub use stream::Solutions;
 
 /// The most worker threads that a count may ask for.

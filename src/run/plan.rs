@@ -19,6 +19,7 @@ pub(super) struct Plan {
     /// Never [`Engine::Auto`].
     pub engine: Engine,
     pub partition: u32,
+    pub orientation: Option<u8>,
     pub backend: Backend,
     pub parts: Vec<Part>,
     /// Those of all the parts, with the units numbered straight through.
@@ -52,11 +53,12 @@ impl Plan {
     /// `recorded` asks for the units as checkpoints know them, whatever depth is set.
     pub fn new(counter: &Counter, puzzle: &Puzzle, recorded: bool) -> Result<Plan> {
         let backend = Backend::new(counter.simd)?;
-        let Selected { engine, partition, works, multiple } =
+        let Selected { engine, partition, orientation, works, multiple } =
             Selected::new(puzzle, counter.subset, &counter.settings, backend, recorded)?;
         let mut plan = Plan {
             engine,
             partition,
+            orientation,
             backend,
             parts: Vec::new(),
             strata: Vec::new(),

@@ -24,6 +24,19 @@ pub struct Progress {
     pub resources: Resources,
 }
 
+/// The progress of one of some counts of about equal length, as that of them all.
+pub fn as_step(progress: Progress, step: usize, steps: usize, elapsed: Duration) -> Progress {
+    let fraction = (step as f64 + progress.fraction) / steps as f64;
+    let remaining = (step > 1).then(|| elapsed.mul_f64((1.0 - fraction) / fraction));
+    Progress {
+        fraction,
+        elapsed,
+        remaining,
+        modelled: progress.modelled.saturating_mul((steps - step) as u32),
+        ..progress
+    }
+}
+
 /// What a count runs with.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Resources {

@@ -25,6 +25,8 @@ pub struct Solutions {
     stop: StopOnDrop<Arc<Stop>>,
     cancel: CancelToken,
     was_cancelled: bool,
+    /// The jobs to keep started. It grows from 1, so that the first solution waits for no other.
+    ahead: usize,
     pool: ThreadPool,
     started: VecDeque<mpsc::Receiver<Vec<Solution>>>,
     ready: std::vec::IntoIter<Solution>,
@@ -35,9 +37,11 @@ impl Solutions {
         if counter.subset != Subset::All && !puzzle.is_plain() {
             return Err(Error::NeedsPlainBoard);
         }
+        let backend = Backend::new(counter.simd)?;
         Ok(Solutions {
-            jobs: Listing::new(&Grid::new(puzzle), counter.subset),
-            backend: Backend::new(counter.simd)?,
+            jobs: Listing::new(&Grid::new(puzzle), counter.subset, backend, counter.cancel.clone()),
+            backend,
+            ahead: 1,
             stop: StopOnDrop(Arc::default()),
             pool: pool::start(
                 pool::useful_threads(
@@ -66,7 +70,9 @@ impl Solutions {
             self.stop.0.set();
             return None;
         }
-        let ahead = MOST_AHEAD.min(AHEAD_PER_THREAD * self.pool.current_num_threads());
+        let ahead = self.ahead;
+        self.ahead =
+            (2 * ahead).min(MOST_AHEAD).min(AHEAD_PER_THREAD * self.pool.current_num_threads());
         for job in self.jobs.by_ref().take(ahead - self.started.len()) {
             let (sender, receiver) = mpsc::sync_channel(1);
             let (backend, stop) = (self.backend, Arc::clone(&self.stop.0));

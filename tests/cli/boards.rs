@@ -101,3 +101,44 @@ fn uva11195_is_answered_in_its_own_format() {
     judge("2\n...\n...\n0\n").fails(2, "must be square");
     judge("33\n").fails(2, "limit of 32");
 }
+
+#[test]
+fn chess_squares_count_ranks_from_the_bottom() {
+    let json = run("8 --queen b6 --block H1 --format json").json();
+    assert_eq!(
+        (json["queens"].to_string(), json["blocked"].to_string()),
+        ("[[3,2]]".into(), "[[8,8]]".into())
+    );
+    assert!(run("solve 28 --queen ab28 --format rows").ok().ends_with(" 1\n"));
+    run("8 --queen i1").fails(2, "square i1 is off the 8×8 board");
+    run("8 --queen a9").fails(2, "square a9 is off");
+    run("8 --queen a0").fails(2, "square a0 is off");
+}
+
+#[test]
+fn pictures_mark_the_puzzle_but_piped_text_does_not() {
+    let svg = run("solve 8 --queen 3,2 --block 1,1 --block 2,2 --format svg").ok();
+    let uses = |svg: &str, piece: &str| svg.matches(&format!("href=\"#{piece}\"")).count();
+    assert_eq!(["queen", "given", "blocked"].map(|piece| uses(&svg, piece)), [8, 1, 2]);
+    assert_eq!(run("solve 4 --queen 2,1 --block 1,1").ok(), run("solve 4").ok());
+    assert_eq!(uses(&run("list 8 --unique --format svg").ok(), "queen"), 12 * 8);
+    run("list 11 --format svg").fails(2, "1,000 boards");
+}
+
+#[test]
+fn a_count_is_turned_to_its_cheap_side_and_a_checkpoint_keeps_its_units() {
+    // The last five columns are open only in the top eight rows.
+    let row = |row| format!("{}{}\n", ".".repeat(10), if row < 8 { "....." } else { "*****" });
+    let sandbox = Sandbox::new();
+    sandbox.write("board", (0..15).map(row).collect::<String>());
+    let header =
+        |file| String::from_utf8(sandbox.read(file)).unwrap().lines().next().unwrap().to_owned();
+    let count = sandbox.run("count --board board --partition 1 --checkpoint old").ok();
+    assert_eq!(sandbox.run("count --board board --checkpoint new").ok(), count);
+    assert_eq!(sandbox.run("count --board board --checkpoint old").ok(), count);
+    assert!(header("old").contains("partition=1") && header("new").contains("partition=3"));
+    assert_eq!(sandbox.run("merge new").ok(), count);
+    sandbox.run("audit new --all").ok();
+    sandbox.run("count --board board --partition 1 --engine backtrack --checkpoint other").ok();
+    sandbox.run("merge other new").fails(2, "--partition");
+}

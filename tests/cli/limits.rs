@@ -77,7 +77,6 @@ fn a_time_limit_ends_a_search_that_finds_no_job_for_ages() {
     let row =
         |row| format!("{}{}\n", ".".repeat(25), if [0, 14].contains(&row) { "..." } else { "***" });
     sandbox.write("board", (0..28).map(row).collect::<String>());
-    let command =
-        "count --board board --engine backtrack --depth 28 --checkpoint c --time-limit 100ms";
+    let command = "count --board board --engine backtrack --partition 1 --depth 28 --checkpoint c --time-limit 100ms";
     sandbox.shell(&format!("timeout -s KILL 60 $Q {command}")).fails(85, "Stopped");
 }

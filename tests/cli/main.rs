@@ -8,6 +8,7 @@ mod count;
 #[cfg(target_os = "linux")]
 mod limits;
 mod oeis;
+mod questions;
 mod records;
 mod scale;
 mod shards;

@@ -88,7 +88,7 @@ fn a_disagreement_names_the_unit_and_both_hosts() {
     sandbox.run("10 --checkpoint again").ok();
     on_host(&sandbox, "s1", "node%201");
     on_host(&sandbox, "again", "%1B[2J%0A");
-    forge(&sandbox, "again", add_to_unit(5, 2));
+    forge(&sandbox, "again", add_to_unit(5, 8));
     let run = sandbox.run("merge s1 again");
     assert!(
         run.err.contains(r#"s1 (host "node 1")"#) && run.err.contains(r#"(host "\u{1b}[2J\n")"#),

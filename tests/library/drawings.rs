@@ -22,6 +22,14 @@ fn every_way_to_save_a_board_reads_the_same() {
         "\tQ\t\n\t\t\n\t\t*\n",
         "\".\",\"Q\",\".\",\n\".\",\".\",\".\",\n\".\",\".\",\"*\",\n",
         "\t.Q.\n\t...\t\n\t..*\n\t\n",
+        ",Q,,,\n,,,,\n,,*,,\n",
+        ".,Q,.,,\n,,,,\n.,.,.,,\n,,,,\n,,,,\n.,.,*,,\n",
+        "1Q1/3/2x\n",
+        "A puzzle\n1q1/3/2x w - - 0 1\n",
+        "3 . Q .\n2 . . .\n1 . . x\n  a b c\n",
+        "  a b c\n +-----+\n3|. Q .|3\n2|. . .|2\n1|. . x|1\n +-----+\n",
+        "+---+---+---+\n| . | Q | . | 3\n+---+---+---+\n| . | . | . | 2\n| . | . | x | 1\n  a   b   c\n",
+        ",A,B,C\n1,,Q,\n2,,,\n3,,,x\n",
         "\u{1b}[1;32m.\u{1b}[0mQ.\n...\n..*\n",
     ] {
         assert_eq!(read(text), expected, "{text:?}");
@@ -41,6 +49,16 @@ fn a_number_is_a_size_only_when_rows_follow() {
 }
 
 #[test]
+fn utf_16_reads_with_or_without_a_mark() {
+    for text in ["\u{feff}.Q\r\n*.\r\n", ".Q\n*.\n"] {
+        for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+            let file: Vec<u8> = text.encode_utf16().flat_map(bytes).collect();
+            assert_eq!(Puzzle::from_drawing(&file).unwrap(), read(".Q\n*."));
+        }
+    }
+}
+
+#[test]
 fn faults_are_named_with_their_line() {
     let wide = format!("{}\n", ".".repeat(33)).repeat(33);
     for (text, line, cause) in [
@@ -49,6 +67,9 @@ fn faults_are_named_with_their_line() {
         ("..\n.\n", 2, "has 1 cells"),
         ("...\n\n.?.\n...\n", 3, "unknown character '?'"),
         (".o.\n...\n...\n", 1, "unknown character 'o'"),
+        ("..oo\n....\n....\n....\n", 1, "unknown character 'o'"),
+        ("1Q1/4/3\n", 1, "rank 2 of this FEN has 4 squares"),
+        ("1K1/3/3\n", 1, "rank 3 of this FEN"),
         ("...\n...\n", 2, "must be square"),
         ("..\n..\n..\n", 3, "must be square"),
         ("4\n...\n...\n...\n", 1, "size line says 4"),
@@ -69,7 +90,7 @@ proptest! {
     #![proptest_config(seeded(5000))]
 
     #[test]
-    fn any_bytes_give_a_board_or_a_syntax_error(bytes in prop_oneof![any::<Vec<u8>>(), "[.Q*012a,;\t \n\r\u{1b}\\[♛]{0,24}".prop_map(String::into_bytes)]) {
+    fn any_bytes_give_a_board_or_a_syntax_error(bytes in prop_oneof![any::<Vec<u8>>(), "[.Q*012ab/|+,;\t \n\r\u{1b}\\[♛]{0,24}".prop_map(String::into_bytes)]) {
         let outcome = Puzzle::from_drawing(&bytes);
         prop_assert!(matches!(outcome, Ok(_) | Err(Error::Syntax { line: 1.., .. })), "{outcome:?}");
     }

@@ -3,6 +3,7 @@
 mod counting;
 mod drawings;
 mod listing;
+mod reasoning;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -1,27 +1,42 @@
 //! Cuts the list of solutions into consecutive jobs, each of which sorts its own.
+//!
+//! The columns before a job's are settled one after another, and a branch is entered only once the
+//! [`scout`] has found a solution in it. So no time goes to a dead one, however large it is.
 
 use super::SECONDS_PER_NODE;
 use super::kernel::{self, LOOK_AHEAD, MAX_LISTED_COLUMNS};
 use super::prefix::Prefix;
+use super::scout::{Rows, Verdict, scout};
 use crate::board::{Grid, bits};
 use crate::engine::Stop;
+use crate::engine::reason::reduced;
 use crate::simd::Backend;
-use crate::{Solution, Subset};
+use crate::{CancelToken, Solution, Subset};
 
 /// The mean job takes at most about this long. That bounds both the wait for the first solution
 /// and the solutions that a job holds, which come at some tens of thousands to the millisecond.
 const JOB_SECONDS: f64 = 1e-3;
 const MOST_PREFIXES: f64 = 4096.0;
-/// A job is given out after this many steps even if it is empty, so that the reader can stop.
-const MOST_STEPS: usize = 1 << 15;
 
-/// The jobs, lazily and in order.
+/// The jobs, lazily and in order. Once the token is cancelled they may be empty, and never end.
 pub(crate) struct Listing {
     grid: Grid,
     subset: Subset,
+    backend: Backend,
+    cancel: CancelToken,
     depth: usize,
-    prefixes_per_job: usize,
-    stack: Vec<(Prefix, Solution)>,
+    /// The prefixes in the next job, and the most in any. The first jobs are small, so that the
+    /// first solution waits for no other.
+    prefixes: usize,
+    most_prefixes: usize,
+    stack: Vec<Branch>,
+}
+
+struct Branch {
+    prefix: Prefix,
+    rows: Solution,
+    /// A solution in it, if one is known.
+    witness: Option<Rows>,
 }
 
 pub(crate) struct ListJob {
@@ -33,7 +48,8 @@ pub(crate) struct ListJob {
 impl Listing {
     /// [`Subset::Unique`] lists the least solution of each symmetry class. Mirror halving keeps
     /// the lesser of each two, so it loses none of those.
-    pub fn new(grid: &Grid, subset: Subset) -> Listing {
+    pub fn new(grid: &Grid, subset: Subset, backend: Backend, cancel: CancelToken) -> Listing {
+        let grid = &reduced(grid);
         let root = Prefix::root(grid, subset == Subset::Unique);
         let census = root.census(grid, LOOK_AHEAD);
         let seconds_each = |depth: usize| {
@@ -41,14 +57,16 @@ impl Listing {
         };
         let mut depths = grid.size.saturating_sub(MAX_LISTED_COLUMNS)..grid.size;
         let depth = depths.find(|&depth| seconds_each(depth) <= JOB_SECONDS).unwrap_or(grid.size);
-        let prefixes_per_job =
-            (JOB_SECONDS / seconds_each(depth)).clamp(1.0, MOST_PREFIXES) as usize;
+        let most_prefixes = (JOB_SECONDS / seconds_each(depth)).clamp(1.0, MOST_PREFIXES) as usize;
         Listing {
             grid: *grid,
             subset,
             depth,
-            prefixes_per_job,
-            stack: vec![(root, Solution::EMPTY)],
+            backend,
+            cancel,
+            prefixes: 1,
+            most_prefixes,
+            stack: vec![Branch { prefix: root, rows: Solution::EMPTY, witness: None }],
         }
     }
 
@@ -63,11 +81,21 @@ impl Iterator for Listing {
 
     fn next(&mut self) -> Option<ListJob> {
         let (grid, mut prefixes) = (&self.grid, Vec::new());
-        for _ in 0..MOST_STEPS {
-            let Some((prefix, rows)) = self.stack.pop() else { break };
+        while let Some(Branch { prefix, rows, witness }) = self.stack.pop() {
+            let witness = match witness.map_or_else(
+                || scout(self.backend, grid, rows.rows(), &self.cancel),
+                Verdict::Solved,
+            ) {
+                Verdict::Solved(witness) => witness,
+                Verdict::Impossible if !self.cancel.is_cancelled() => continue,
+                _ => {
+                    self.stack.push(Branch { prefix, rows, witness });
+                    break;
+                }
+            };
             if prefix.depth() == self.depth {
                 prefixes.push((prefix, rows));
-                if prefixes.len() == self.prefixes_per_job {
+                if prefixes.len() == self.prefixes {
                     break;
                 }
                 continue;
@@ -77,11 +105,13 @@ impl Iterator for Listing {
                 let (child, mut rows) = (prefix.child(grid, row), rows);
                 if child.is_alive(grid, grid.size) {
                     rows.extend(&[row as u8 + 1]);
-                    self.stack.push((child, rows));
+                    let witness = (usize::from(witness[prefix.depth()]) == row).then_some(witness);
+                    self.stack.push(Branch { prefix: child, rows, witness });
                 }
             }
             self.stack[start..].reverse();
         }
+        self.prefixes = self.most_prefixes.min(2 * self.prefixes);
         (!prefixes.is_empty() || !self.is_spent()).then_some(ListJob {
             grid: *grid,
             subset: self.subset,

@@ -7,6 +7,7 @@
 mod kernel;
 mod listing;
 mod prefix;
+mod scout;
 #[cfg(test)]
 mod tests;
 

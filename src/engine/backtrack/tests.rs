@@ -40,8 +40,8 @@ fn counts_and_lists_match_the_reference_on_small_and_on_wide_boards() {
                     "{backend:?}, {puzzle:?}"
                 );
             }
-            let listed =
-                Listing::new(&grid, Subset::All).flat_map(|job| job.run(backend, &Stop::default()));
+            let listed = Listing::new(&grid, Subset::All, backend, crate::CancelToken::new())
+                .flat_map(|job| job.run(backend, &Stop::default()));
             assert_eq!(
                 listed.map(|solution| solution.rows().to_vec()).collect::<Vec<_>>(),
                 expected,

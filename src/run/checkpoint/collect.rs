@@ -68,7 +68,9 @@ fn check_same_count(header: &Header, path: &Path, model: &Header, model_path: &P
             model_path.display(),
             describe(model)
         )
-    } else if (header.partition, header.units) != (model.partition, model.units) {
+    } else if (header.partition, header.orientation, header.units)
+        != (model.partition, model.orientation, model.units)
+    {
         format!(
             "this file has partition {0}, but {1} has partition {2}; count this shard into a new file with --partition {2}, or those with --partition {0}",
             header.partition,

@@ -32,6 +32,8 @@ pub(super) struct Header {
     pub engine: Engine,
     /// The version of what a unit's number means, and of how units are dealt to shards.
     pub partition: u32,
+    /// Only partition 3 has one.
+    pub orientation: Option<u8>,
     pub units: usize,
     pub shard: Shard,
 }
@@ -82,11 +84,13 @@ impl Seal {
 
 impl Header {
     fn body(&self) -> String {
-        let Header { format, puzzle, subset, engine, partition, units, shard } = self;
+        let Header { format, puzzle, subset, engine, partition, orientation, units, shard } = self;
         let subset = SUBSETS.iter().find(|(each, _)| each == subset).map_or("", |(_, name)| name);
         let mut body =
             format!("{MAGIC}{format} n={} count={subset} engine={engine}", puzzle.size());
-        _ = write!(body, " partition={partition} units={units} shard={shard}");
+        _ = write!(body, " partition={partition}");
+        body.extend(orientation.map(|orientation| format!(" orientation={orientation}")));
+        _ = write!(body, " units={units} shard={shard}");
         for (name, squares) in [("queens", puzzle.queens()), ("blocked", puzzle.blocked())] {
             _ = write!(
                 body,
@@ -146,6 +150,9 @@ impl Header {
                 subset: SUBSETS.iter().find(|(_, name)| field("count") == Some(name))?.0,
                 engine: field("engine")?.parse().ok().filter(|&engine| engine != Engine::Auto)?,
                 partition: field("partition")?.parse().ok()?,
+                orientation: field("orientation")
+                    .and_then(|text| text.parse().ok())
+                    .filter(|&orientation| orientation < 8),
                 units: field("units")?.parse().ok()?,
                 shard: field("shard")?.parse().ok()?,
             })
@@ -176,12 +183,10 @@ impl Header {
 
     /// The units that the file's numbers stand for, set up as `counter` asks.
     pub fn plan(&self, counter: &Counter, path: &Path) -> Result<Plan> {
-        let plan = Plan::new(
-            &counter.clone().engine(self.engine).partition(self.partition).subset(self.subset),
-            &self.puzzle,
-            true,
-        )
-        .map_err(|error| match error {
+        let mut counter =
+            counter.clone().engine(self.engine).partition(self.partition).subset(self.subset);
+        counter.settings.orientation = self.orientation;
+        let plan = Plan::new(&counter, &self.puzzle, true).map_err(|error| match error {
             Error::NoSuchPartition(_) => Error::WrongCheckpoint(path.to_owned(), error.to_string()),
             other => other,
         })?;

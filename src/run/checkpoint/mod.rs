@@ -225,13 +225,14 @@ impl Counter {
         }
         let plan =
             if *shard == Shard::WHOLE { Plan::that_fits } else { Plan::new }(self, puzzle, true)?;
-        let Plan { engine, partition, units, .. } = plan;
+        let Plan { engine, partition, orientation, units, .. } = plan;
         let header = Header {
             format: FORMAT,
             puzzle: puzzle.clone(),
             subset: self.subset,
             engine,
             partition,
+            orientation,
             units,
             shard: *shard,
         };

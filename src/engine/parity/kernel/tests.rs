@@ -25,7 +25,7 @@ fn every_kernel_matches_the_plain_form_on_full_size_cells() {
         (30, 16, [2, 3], 5),
         (31, 9, [8, 16], 70),
         (32, 14, [3, 4], 33),
-        (32, 20, [2, 1], 2),
+        (32, 18, [2, 1], 2),
     ];
     for (size, queens, held, streamed) in cases {
         let all: Vec<_> = (0..held[0] * held[1])
