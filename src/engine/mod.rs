@@ -142,12 +142,22 @@ pub(crate) trait Work: Sync {
 
 pub(crate) type Job<'a> = Box<dyn FnOnce() + Send + 'a>;
 
+/// Numbered jobs that may run in any order. Each may leave more to be done, as a family of its own.
+pub(crate) struct Family<'a> {
+    pub count: usize,
+    pub job: Box<dyn Fn(usize) -> Option<Family<'a>> + Send + Sync + 'a>,
+}
+
 /// The threads that run an engine's jobs, and the keeper of its results.
 pub(crate) trait Crew: Sync {
     fn threads(&self) -> usize;
 
     /// Runs the jobs, starting them in order, and returns when all have ended or on a stop.
     fn run<'a>(&self, jobs: &mut (dyn Iterator<Item = Job<'a>> + Send));
+
+    /// Runs a family and its descendants, which idle threads steal from busy ones. It returns when
+    /// all have ended or on a stop.
+    fn steal(&self, family: Family);
 
     /// Long jobs look at this often, and return early once it is set.
     fn stop(&self) -> &Stop;
@@ -193,8 +203,8 @@ impl Subtotal {
         Subtotal { unit, state: Mutex::new((parts, 0)) }
     }
 
-    pub fn expect_another(&self) {
-        self.state.lock().unwrap().0 += 1;
+    pub fn expect_more(&self, parts: usize) {
+        self.state.lock().unwrap().0 += parts;
     }
 
     /// Adds a part that was `fraction` of the unit's work.
@@ -211,12 +221,23 @@ impl Subtotal {
     }
 }
 
-/// Every number below `count`, in an order whose every start is spread evenly over them. Work done
-/// in this order goes at a steady pace, so the time left can be told from the time spent.
+/// A reordering of the numbers below `count`, whose every stretch is spread evenly over them. Work
+/// done in this order goes at a steady pace, so the time left can be told from the time spent.
+pub(crate) fn scatter(count: usize) -> impl Fn(usize) -> usize + Send + Sync {
+    let is_coprime = |&stride: &usize| {
+        let (mut a, mut b) = (stride, count);
+        while b > 0 {
+            (a, b) = (b, a % b);
+        }
+        a == 1
+    };
+    let stride = ((count as f64 * 0.618_033_988_75) as usize..).find(is_coprime).unwrap_or(1);
+    move |step| (step as u64 * stride as u64 % count as u64) as usize
+}
+
+/// Every number below `count`, in the order of [`scatter`].
 pub(crate) fn scattered(count: usize) -> impl Iterator<Item = usize> + Send {
-    let span = count.next_power_of_two();
-    let stride = (span as f64 * 0.618_033_988_75) as usize | 1;
-    (0..span).map(move |step| step.wrapping_mul(stride) % span).filter(move |&index| index < count)
+    (0..count).map(scatter(count))
 }
 
 /// A random member of a slice that is not empty.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use oorandom::Rand64;
 
-use super::{Crew, Job, Stop, Work};
+use super::{Crew, Family, Job, Stop, Work};
 use crate::{Puzzle, Square};
 
 /// Runs every job on the calling thread, shaped as if for `threads`.
@@ -29,6 +29,11 @@ impl Crew for Solo {
 
     fn run<'a>(&self, jobs: &mut (dyn Iterator<Item = Job<'a>> + Send)) {
         jobs.take_while(|_| !self.stop().is_set()).for_each(|job| job());
+    }
+
+    fn steal(&self, family: Family) {
+        let jobs = (0..family.count).take_while(|_| !self.stop().is_set());
+        jobs.filter_map(&family.job).for_each(|family| self.steal(family));
     }
 
     fn stop(&self) -> &Stop {

@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::plan::Plan;
-use super::trace::{Span, Trace};
+use super::trace::{Phase, Span, Trace};
 use super::{Counter, Resources};
-use crate::engine::{Crew, Job, Stop};
+use crate::engine::{Crew, Family, Job, Stop};
 use crate::{Count, Error, Result, platform};
 
 /// How often the calling thread reports progress and looks for a request to stop.
@@ -222,6 +222,28 @@ impl Ledger<'_> {
     }
 }
 
+/// The numbers of a family's jobs. Rayon halves them down to single ones, so any job that has not
+/// started can be stolen.
+fn numbers(family: &Family) -> impl ParallelIterator<Item = usize> + use<> {
+    (0..family.count).into_par_iter().with_max_len(1)
+}
+
+/// Gives nothing after a stop.
+fn steal(family: Family, stop: &Stop) -> Option<()> {
+    numbers(&family).try_for_each(|number| {
+        let more = (!stop.is_set()).then(|| (family.job)(number))?;
+        more.map_or(Some(()), |more| steal(more, stop))
+    })
+}
+
+fn steal_timed(family: Family, stop: &Stop) -> Vec<Span> {
+    let timed = numbers(&family).filter(|_| !stop.is_set()).map(|number| {
+        let (span, more) = Span::of(|| (family.job)(number));
+        Span { children: more.map_or(Vec::new(), |more| steal_timed(more, stop)), ..span }
+    });
+    timed.collect()
+}
+
 /// The crew as one part of a plan sees it, with its units numbered from 0.
 struct PartCrew<'a> {
     ledger: &'a Ledger<'a>,
@@ -239,17 +261,21 @@ impl Crew for PartCrew<'_> {
             return jobs.par_bridge().for_each(|job| job());
         };
         let start = Instant::now();
-        let timed = jobs.enumerate().par_bridge().map(|(order, job)| {
-            let start = Instant::now();
-            job();
-            Span {
-                order,
-                worker: rayon::current_thread_index().unwrap_or(0),
-                seconds: start.elapsed().as_secs_f64(),
-            }
-        });
-        let spans = timed.collect();
-        trace.lock().unwrap().add_phase(spans, start.elapsed());
+        let timed = jobs.enumerate().par_bridge().map(|(order, job)| (order, Span::of(job).0));
+        let mut spans: Vec<_> = timed.collect();
+        spans.sort_unstable_by_key(|&(order, _)| order);
+        let phase = Phase::Queued(spans.into_iter().map(|(_, span)| span).collect());
+        trace.lock().unwrap().add(phase, start.elapsed());
+    }
+
+    fn steal(&self, family: Family) {
+        let Some((trace, _)) = self.ledger.runner.trace else {
+            steal(family, self.stop());
+            return;
+        };
+        let start = Instant::now();
+        let phase = Phase::Stolen(steal_timed(family, self.stop()));
+        trace.lock().unwrap().add(phase, start.elapsed());
     }
 
     fn stop(&self) -> &Stop {

@@ -2,7 +2,8 @@
 //!
 //! A unit is one way to fill the first two to four columns. On a mirror-symmetric board the first
 //! queen off the centre row keeps to the top half, and counts twice. A job is a unit or, when those
-//! are too few or too long, a longer prefix. [`kernel`] counts the completions of a job.
+//! are too few or too long, a longer prefix. Idle threads steal them, and [`kernel`] counts the
+//! completions of each.
 
 mod kernel;
 mod listing;
@@ -18,7 +19,7 @@ pub(crate) use listing::Listing;
 use oorandom::Rand64;
 use prefix::Prefix;
 
-use super::{Allowance, Crew, Job, Memory, Stop, Stratum, Subtotal, Work, pick, scattered};
+use super::{Allowance, Crew, Family, Memory, Stop, Stratum, Subtotal, Work, pick, scatter};
 use crate::board::Grid;
 use crate::simd::Backend;
 
@@ -86,32 +87,32 @@ impl Backtrack {
         }
     }
 
-    /// The jobs of one unit. A last, empty one closes its subtotal.
-    fn jobs<'a>(
+    /// Counts a prefix that is `share` of its unit, or splits it if it is shorter than `depth`.
+    fn job<'a>(
         &'a self,
-        unit: usize,
+        (prefix, share): (Prefix, f64),
         depth: usize,
+        subtotal: &Arc<Subtotal>,
         crew: &'a dyn Crew,
-    ) -> impl Iterator<Item = Job<'a>> {
-        let subtotal = Arc::new(Subtotal::new(unit, 1));
-        let mut prefixes = self.units[unit].descendants(&self.grid, depth, crew.stop());
-        let mut unshared = Some(1.0);
-        std::iter::from_fn(move || -> Option<Job<'a>> {
-            let left = unshared.as_mut()?;
-            let Some((prefix, share)) = prefixes.next() else {
-                subtotal.add(0, unshared.take()?, crew);
-                return None;
-            };
-            *left -= share;
-            subtotal.expect_another();
-            let subtotal = Arc::clone(&subtotal);
-            Some(Box::new(move || {
-                let (completions, placed) =
-                    kernel::count(self.backend, &self.grid, prefix, crew.stop());
-                crew.examine(placed);
-                subtotal.add(prefix.weight() * u128::from(completions), share, crew);
-            }))
-        })
+    ) -> Option<Family<'a>> {
+        if prefix.depth() >= depth {
+            let (completions, placed) =
+                kernel::count(self.backend, &self.grid, prefix, crew.stop());
+            crew.examine(placed);
+            subtotal.add(prefix.weight() * u128::from(completions), share, crew);
+            return None;
+        }
+        let children: Vec<Prefix> = prefix.children(&self.grid).collect();
+        let (count, subtotal) = (children.len(), Arc::clone(subtotal));
+        if count == 0 {
+            subtotal.add(0, share, crew);
+            return None;
+        }
+        subtotal.expect_more(count - 1);
+        let job = move |child: usize| {
+            self.job((children[child], share / count as f64), depth, &subtotal, crew)
+        };
+        Some(Family { count, job: Box::new(job) })
     }
 }
 
@@ -145,9 +146,13 @@ impl Work for Backtrack {
     }
 
     fn count(&self, crew: &dyn Crew, _memory: u64) {
-        let depth = self.job_depth(crew.threads());
-        let wanted = scattered(self.units.len()).filter(|&unit| crew.wants(unit));
-        crew.run(&mut wanted.flat_map(|unit| self.jobs(unit, depth, crew)));
+        let (depth, count) = (self.job_depth(crew.threads()), self.units.len());
+        let order = scatter(count);
+        let job = move |step| {
+            let unit = Some(order(step)).filter(|&unit| crew.wants(unit))?;
+            self.job((self.units[unit], 1.0), depth, &Arc::new(Subtotal::new(unit, 1)), crew)
+        };
+        crew.steal(Family { count, job: Box::new(job) });
     }
 
     /// Knuth's estimate: a random descent, scaled by the choices that it passed.

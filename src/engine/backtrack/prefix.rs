@@ -3,7 +3,6 @@
 use oorandom::Rand64;
 
 use crate::board::{Grid, bits, low_bits};
-use crate::engine::Stop;
 
 /// Queens in the first `depth` columns, as the masks that they leave for the next column.
 #[derive(Clone, Copy, Debug)]
@@ -75,29 +74,6 @@ impl Prefix {
     /// Whether each of the next `columns` columns has a free square.
     pub fn is_alive(&self, grid: &Grid, columns: usize) -> bool {
         (0..columns.min(grid.size - self.depth())).all(|ahead| self.free(grid, ahead) != 0)
-    }
-
-    /// The descendants at `depth`, lazily and in lexicographic order. Each comes with its share of
-    /// this prefix, on the guess that siblings cost the same. They end early on a stop.
-    pub fn descendants(
-        self,
-        grid: &Grid,
-        depth: usize,
-        stop: &Stop,
-    ) -> impl Iterator<Item = (Prefix, f64)> {
-        let mut stack = vec![(self, 1.0)];
-        std::iter::from_fn(move || {
-            loop {
-                let (prefix, share) = stack.pop().filter(|_| !stop.is_set())?;
-                if prefix.depth() >= depth {
-                    return Some((prefix, share));
-                }
-                let (start, share) =
-                    (stack.len(), share / f64::from(prefix.choices(grid).count_ones()));
-                stack.extend(prefix.children(grid).map(|child| (child, share)));
-                stack[start..].reverse();
-            }
-        })
     }
 
     /// Estimates how many live prefixes there are at each depth from this one on, by following a

@@ -64,9 +64,11 @@ fn recorded_units_do_not_depend_on_depth_or_threads() {
 #[test]
 fn there_are_enough_jobs_for_512_threads_and_none_is_long() {
     let twenty = Backtrack::new(&Grid::plain(20), Backend::PORTABLE, Depth::Auto);
-    let jobs = Prefix::root(&twenty.grid, true)
-        .descendants(&twenty.grid, twenty.job_depth(512), &Stop::default())
-        .count();
+    let deeper = |prefixes: Vec<Prefix>, _| {
+        prefixes.iter().flat_map(|prefix| prefix.children(&twenty.grid)).collect()
+    };
+    let jobs =
+        (0..twenty.job_depth(512)).fold(vec![Prefix::root(&twenty.grid, true)], deeper).len();
     assert_eq!(twenty.job_depth(2), 3);
     assert!(jobs >= 32 * 512, "{jobs} jobs");
     assert!(Backtrack::new(&Grid::plain(28), Backend::PORTABLE, Depth::Auto).job_depth(1) >= 8);
