@@ -1,7 +1,7 @@
 //! Reading input files and writing results.
 
 use std::fs::File;
-use std::io::{self, BufWriter, IsTerminal, Read, StdoutLock, Write};
+use std::io::{self, BufWriter, Read, StdoutLock, Write};
 use std::path::Path;
 
 use serde::Serialize;
@@ -20,7 +20,7 @@ pub fn write(contents: impl FnOnce(&mut Stdout) -> io::Result<()>) -> Outcome {
 /// For commands that stream: a closed pipe ends the run even while there is nothing to write.
 pub fn end_with_the_reader() {
     super::process::when_stdout_closes(|| {
-        if io::stderr().is_terminal() {
+        if super::terminal::can_draw() {
             const ERASE_PROGRESS_BAR: &[u8] = b"\r\x1b[K";
             _ = io::stderr().write_all(ERASE_PROGRESS_BAR);
         }

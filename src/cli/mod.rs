@@ -3,6 +3,7 @@
 mod args;
 mod audit;
 mod check;
+mod completions;
 mod count;
 mod draw;
 mod estimate;
@@ -12,6 +13,7 @@ mod io;
 mod judge;
 mod ladder;
 mod list;
+mod manpage;
 mod merge;
 mod oeis;
 mod process;
@@ -21,32 +23,38 @@ mod squares;
 mod standing;
 mod status;
 mod terminal;
+mod usage;
 
-use std::ffi::OsString;
-use std::io::Write;
 use std::process::ExitCode;
 
-use clap::error::ErrorKind;
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
-use failure::{Failure, Outcome};
+use failure::Outcome;
 use terminal::Terminal;
 
-const EXAMPLES: &str = "\
-Examples:
-  queens 18                          Count the solutions of an 18×18 board
-  queens solve 8                     Draw one
-  queens list 8 --queen 3,2          List those with a queen in row 3, column 2
-  queens count --board holes.txt     Count on a drawn board
-  queens oeis --to 20                Compute A000170 as a b-file
-  queens scale                       Benchmark how this CPU scales
-  queens estimate 28                 Predict a long count
-  queens 24 --checkpoint q24.ckpt    Count, and resume after any interruption
+/// What a command does, and the command.
+const EXAMPLES: [(&str, &str); 9] = [
+    ("Count the solutions of an 18×18 board", "queens 18"),
+    ("Draw one", "queens solve 8"),
+    ("List those with a queen on b6", "queens list 8 --queen b6"),
+    ("Count those through each square", "queens squares 8"),
+    ("Count on a drawn board", "queens count --board holes.txt"),
+    ("Compute A000170 as a b-file", "queens oeis --to 20"),
+    ("Benchmark how this CPU scales", "queens scale"),
+    ("Predict a long count", "queens estimate 28"),
+    ("Count, and resume after any interruption", "queens 24 --checkpoint q24.ckpt"),
+];
 
-Exit codes: 0 done, 1 could not finish, 2 bad input, 3 a check failed, 85 stopped and saved.";
+fn after_help() -> String {
+    let examples =
+        EXAMPLES.map(|(purpose, command)| format!("  {command:<35}{purpose}\n")).concat();
+    format!(
+        "Examples:\n{examples}\nExit codes: 0 done, 1 could not finish, 2 bad input, 3 a check failed, 85 stopped and saved."
+    )
+}
 
 /// Counts, lists and draws the ways to place N queens so that none attacks another.
 #[derive(Parser)]
-#[command(name = "queens", version, after_help = EXAMPLES, arg_required_else_help = true, max_term_width = 100)]
+#[command(name = "queens", version, after_help = after_help(), arg_required_else_help = true, max_term_width = 100)]
 #[command(override_usage = "queens <N> [OPTIONS]\n       queens <COMMAND> [OPTIONS]")]
 struct Cli {
     #[command(subcommand)]
@@ -104,58 +112,18 @@ enum Command {
 
 pub fn run() -> ExitCode {
     process::survive_full_files();
-    let parsed = Cli::command().try_get_matches_from(with_command(std::env::args_os().collect()));
+    let arguments = usage::with_command(std::env::args_os().collect());
+    let colour = usage::colour(&arguments);
+    let mut root = Cli::command().color(colour);
+    let parsed = root.try_get_matches_from_mut(&arguments);
     let (outcome, terminal) = match parsed.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(Cli { command, quiet, color }) => {
             let terminal = Terminal::new(quiet, color);
             (dispatch(command, &terminal), terminal)
         }
-        Err(error) => (not_a_command(error), Terminal::new(false, ColorChoice::Auto)),
+        Err(error) => (usage::explain(&error, &root, &arguments), Terminal::new(false, colour)),
     };
     outcome.map_or_else(|failure| failure.report(&terminal), |()| ExitCode::SUCCESS)
-}
-
-/// Prints the help that was asked for, or cuts clap's message down to its cause and its tip.
-fn not_a_command(error: clap::Error) -> Outcome {
-    match error.kind() {
-        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => Ok(error.print()?),
-        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
-            _ = error.print();
-            Err(Failure::input("give a board size or a command"))
-        }
-        kind => {
-            let text = error.render().to_string();
-            let paragraphs = text.trim_start_matches("error: ").split("\n\n");
-            let mut lines: Vec<String> = paragraphs
-                .take_while(|text| !text.starts_with("Usage:") && !text.starts_with("For more"))
-                .map(|text| text.lines().map(str::trim).collect::<Vec<_>>().join(" "))
-                .collect();
-            if kind == ErrorKind::InvalidSubcommand && lines.len() == 1 {
-                lines.push("Give a board size, or a command from `queens --help`.".into());
-            }
-            Err(Failure::input(lines.join("\n")))
-        }
-    }
-}
-
-/// Makes `count` the command when none is named.
-fn with_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let mut rest = arguments.iter().skip(1).map(|argument| argument.to_string_lossy());
-    let first = loop {
-        match rest.next() {
-            Some(flag) if flag == "--color" => _ = rest.next(),
-            Some(flag) if flag == "-q" || flag == "--quiet" || flag.starts_with("--color=") => {}
-            other => break other,
-        }
-    };
-    // Any other word may be a mistyped command, for which clap has a better message.
-    let is_word = |first: &str| first.starts_with(char::is_alphabetic);
-    if first.is_some_and(|first| {
-        !is_word(&first) && !["-h", "--help", "-V", "--version"].contains(&&*first)
-    }) {
-        arguments.insert(1, "count".into());
-    }
-    arguments
 }
 
 fn dispatch(command: Command, terminal: &Terminal) -> Outcome {
@@ -173,38 +141,7 @@ fn dispatch(command: Command, terminal: &Terminal) -> Outcome {
         Command::Merge(args) => merge::run(args, terminal),
         Command::Audit(args) => audit::run(args, terminal),
         Command::Status(args) => status::run(args),
-        Command::Completions { shell } => {
-            // Into memory first, because the generator panics on a failed write.
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "queens", &mut script);
-            io::write(|out| out.write_all(&script))
-        }
-        Command::Manpage => io::write(manpage),
+        Command::Completions { shell } => completions::run(shell, Cli::command()),
+        Command::Manpage => manpage::run(Cli::command()),
     }
-}
-
-/// One page, with a section for each command's options.
-fn manpage(out: &mut io::Stdout) -> std::io::Result<()> {
-    let mut command = Cli::command().disable_help_subcommand(true);
-    let page = clap_mangen::Man::new(command.clone());
-    page.render_title(out)?;
-    page.render_name_section(out)?;
-    writeln!(
-        out,
-        ".SH SYNOPSIS\n\\fBqueens\\fR \\fIN\\fR [options]\n.br\n\\fBqueens\\fR \\fICOMMAND\\fR [options]"
-    )?;
-    page.render_options_section(out)?;
-    for subcommand in command.get_subcommands_mut() {
-        let (name, about) =
-            (subcommand.get_name().to_owned(), subcommand.get_about().cloned().unwrap_or_default());
-        writeln!(out, ".SH \"QUEENS {}\"\n{about}.", name.to_uppercase())?;
-        let mut options = Vec::new();
-        clap_mangen::Man::new(subcommand.clone()).render_options_section(&mut options)?;
-        out.write_all(String::from_utf8_lossy(&options).replace(".SH ", ".SS ").as_bytes())?;
-    }
-    writeln!(
-        out,
-        ".SH EXAMPLES\n.nf\n{}\n.fi",
-        EXAMPLES.trim_start_matches("Examples:\n").replace('-', "\\-")
-    )
 }

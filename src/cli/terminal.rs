@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anstream::AutoStream;
 use anstyle::AnsiColor;
 use clap::ColorChoice;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use queens::Progress;
 use queens::internal::Resources;
 
@@ -14,10 +14,15 @@ use super::format;
 
 /// A shorter run shows no bar.
 const BAR_AFTER: Duration = Duration::from_secs(1);
-/// How often progress is logged off a terminal.
+/// How often progress is logged where there can be no bar.
 const LOG_EVERY: Duration = Duration::from_secs(60);
 /// A run that will take longer says so.
 const LONG_RUN: Duration = Duration::from_secs(3600);
+
+/// Whether stderr is a terminal that takes escape codes.
+pub fn can_draw() -> bool {
+    !ProgressDrawTarget::stderr().is_hidden()
+}
 
 pub struct Terminal {
     quiet: bool,
@@ -134,7 +139,7 @@ impl Meter<'_> {
         if let Some(remaining) = progress.remaining {
             line += &format!(", about {} left", format::seconds(remaining.as_secs_f64().max(1.0)));
         }
-        if io::stderr().is_terminal() {
+        if can_draw() {
             // The bar leaves the cursor and the terminal's modes alone, so a signal needs no clean-up.
             let bar = self.bar.get_or_insert_with(|| {
                 let template = if self.terminal.colour[1] {

@@ -47,6 +47,16 @@ fn bad_arguments_are_exit_2_with_the_cause() {
         ("8 --checkpoint c --shard 3/2", "I/K"),
         ("8 --checkpoint c --shard 1/1000001", "limit"),
         ("estimate 20 --seconds 0", "above zero"),
+        ("8 --json", "Use `--format json`."),
+        ("-q squares 8 --svg", "Use `--format svg`."),
+        ("8 --uniqe", "Did you mean --unique?"),
+        ("sqares 8", "squares?"),
+        ("8 --engine fast", "Use one of auto, backtrack, parity."),
+        ("8 --engine", "needs a value"),
+        ("8 -t 1 -t 2", "only once"),
+        ("audit c --sample 0", "1 or more"),
+        ("scale --runs 0", "1 or more"),
+        ("8 --partition 4", "1..=3"),
     ] {
         let refusal = run(arguments);
         assert!(refusal.err.lines().count() <= 2, "{refusal:?}");
@@ -101,7 +111,10 @@ fn help_completions_and_the_man_page_cover_the_commands() {
     assert!(run("--help").ok().contains("Examples:"));
     assert_eq!(run("--version").ok(), format!("queens {}\n", env!("CARGO_PKG_VERSION")));
     assert!(run("completions zsh").ok().contains("--checkpoint"));
-    assert!(run("manpage").ok().contains("\\-\\-salvage"));
+    let page = run("manpage").ok();
+    assert!(page.is_ascii() && page.contains("\\-\\-salvage") && page.contains("EXIT STATUS"));
+    assert!(run("--help --color always").ok().contains('\u{1b}'));
+    run("8 --json --color=always").fails(2, "\u{1b}");
 }
 
 #[test]
