@@ -59,7 +59,7 @@ pub mod internal {
     pub use crate::board::text::decode;
     pub use crate::engine::{Trial, Tuning, job_depth, textbook};
     pub use crate::platform::*;
-    pub use crate::published::{check_symmetry, unconfirmed};
+    pub use crate::published::{check_symmetry, published_by_first_row, unconfirmed};
     pub use crate::run::checkpoint::audit::{Audit, Audited, audit};
     pub use crate::run::checkpoint::prepare;
     pub use crate::run::checkpoint::status::{Status, status};

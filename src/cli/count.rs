@@ -1,15 +1,14 @@
 //! `queens count`.
 
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
+use std::time::Duration;
 
-use queens::{
-    CancelToken, Count, Counter, Engine, Error, Event, Puzzle, Recording, Shard, internal,
-};
+use queens::{Engine, Recording, Shard, internal};
 use serde::Serialize;
 
 use super::args::{self, BoardArgs, BoardJson, RunArgs, TextOrJson};
-use super::failure::{Failure, Outcome, STOPPED, UNFINISHED};
+use super::failure::Outcome;
+use super::recorder::Recorder;
 use super::standing::Standing;
 use super::terminal::Terminal;
 use super::{format, io};
@@ -74,7 +73,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
             if args.prepare {
                 return Ok(internal::prepare(&counter, &puzzle, &recording)?);
             }
-            recorded(counter, &puzzle, (&recording, path), args.time_limit, terminal)?
+            Recorder::new(args.time_limit)?.count(counter, &puzzle, (&recording, path), terminal)?
         }
     };
     let Some(count) = count.filter(|_| args.shard.is_none()) else {
@@ -112,52 +111,4 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     terminal
         .summary(&format!("{time}, {} with {}, {threads}; {standing}", count.engine, count.simd));
     Ok(())
-}
-
-fn recorded(
-    counter: Counter,
-    puzzle: &Puzzle,
-    (recording, path): (&Recording, &Path),
-    limit: Option<Duration>,
-    terminal: &Terminal,
-) -> Outcome<Option<Count>> {
-    let (start, token, path) = (Instant::now(), CancelToken::new(), path.display());
-    super::process::cancel_on_signals(&token)
-        .map_err(|error| Failure::new(UNFINISHED, format!("cannot catch signals: {error}")))?;
-    let (mut meter, mut done) = (terminal.meter(""), 0.0);
-    let outcome =
-        counter.cancel_token(token.clone()).count_recorded(
-            puzzle,
-            recording,
-            |event| match event {
-                Event::Progress(progress) => {
-                    meter.show(progress);
-                    done = progress.fraction;
-                    if limit.is_some_and(|limit| start.elapsed() >= limit) {
-                        token.cancel();
-                    }
-                }
-                Event::Resumed(fraction) => {
-                    terminal.note(&format!("Resuming {path} at {}.", format::percent(fraction)))
-                }
-                Event::Unlocked => terminal.warn(&format!(
-                    "Warning: {path} cannot be locked here. Make sure that nothing else writes it."
-                )),
-                Event::Salvaged(copy) => terminal.note(&format!(
-                    "{path} was damaged. Its sound records are kept, and a copy is in {}.",
-                    copy.display()
-                )),
-                _ => {}
-            },
-        );
-    outcome.map_err(|error| match error {
-        Error::Cancelled => Failure::new(
-            STOPPED,
-            format!(
-                "Stopped at {} and saved to {path}. The same command goes on.",
-                format::percent(done)
-            ),
-        ),
-        other => other.into(),
-    })
 }

@@ -17,6 +17,7 @@ mod manpage;
 mod merge;
 mod oeis;
 mod process;
+mod recorder;
 mod scale;
 mod solve;
 mod squares;

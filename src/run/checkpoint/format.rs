@@ -172,7 +172,7 @@ impl Header {
         } else if self.puzzle != *puzzle {
             "has other given or blocked squares".to_owned()
         } else if self.subset != subset {
-            "differs in whether it counts unique solutions".to_owned()
+            "differs in whether it counts all, unique or symmetric solutions".to_owned()
         } else if self.shard != shard {
             format!("is of shard {}, not {shard}", self.shard)
         } else {
