@@ -1,7 +1,7 @@
 //! Numbers and tables for people to read.
 
 /// Three significant figures, or a whole number.
-fn rounded(value: f64) -> String {
+pub fn rounded(value: f64) -> String {
     match value {
         ..9.995 => format!("{value:.2}"),
         ..99.95 => format!("{value:.1}"),

@@ -3,6 +3,7 @@
 mod args;
 mod audit;
 mod check;
+mod compare;
 mod completions;
 mod count;
 mod draw;
@@ -18,6 +19,7 @@ mod merge;
 mod oeis;
 mod process;
 mod recorder;
+mod report;
 mod scale;
 mod solve;
 mod squares;
@@ -94,6 +96,8 @@ enum Command {
     Oeis(oeis::Args),
     /// Benchmark how the CPU scales with threads
     Scale(scale::Args),
+    /// Set saved reports of `scale` side by side
+    Compare(compare::Args),
     /// Predict a count's time, memory and result from a sample of its work
     Estimate(estimate::Args),
     /// Show how a recorded run stands, while it goes on
@@ -138,6 +142,7 @@ fn dispatch(command: Command, terminal: &Terminal) -> Outcome {
         Command::Ladder(args) => ladder::run(args),
         Command::Oeis(args) => oeis::run(args, terminal),
         Command::Scale(args) => scale::run(args, terminal),
+        Command::Compare(args) => compare::run(args, terminal),
         Command::Estimate(args) => estimate::run(args, terminal),
         Command::Merge(args) => merge::run(args, terminal),
         Command::Audit(args) => audit::run(args, terminal),

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{field, read, variable};
 
 /// What the machine and this process's cgroups have free, and no more than Slurm has allotted.
-pub(crate) fn available_memory() -> Option<u64> {
+pub fn available_memory() -> Option<u64> {
     available_under(Path::new("/")).into_iter().chain(slurm_allotment(variable)).min()
 }
 

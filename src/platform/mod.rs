@@ -3,16 +3,19 @@
 //! Linux has it all. Elsewhere there are no cgroups, no topology and no pinning, and the functions
 //! that read `/proc` and `/sys` simply find nothing.
 
+mod machine;
 mod memory;
 mod pages;
 mod topology;
 
 use std::path::Path;
 
-pub(crate) use memory::{address_space_left, available_memory};
+pub use machine::Machine;
+pub(crate) use machine::cpu_model;
+pub(crate) use memory::address_space_left;
+pub use memory::available_memory;
 pub(crate) use pages::Pages;
-pub(crate) use topology::cpu_model;
-pub use topology::{Machine, pinning_order};
+pub use topology::pinning_order;
 
 /// A number above zero in the environment. Of a list, as OpenMP allows, it is the first.
 fn variable(name: &str) -> Option<usize> {

@@ -1,49 +1,9 @@
-//! What the CPUs are, and the order in which to fill them.
+//! Which CPUs share a core, and the order in which to fill them.
 
 use std::cmp::Reverse;
 use std::path::Path;
 
 use super::{field, read};
-
-/// The machine, as a benchmark report describes it.
-#[derive(Clone, Debug)]
-pub struct Machine {
-    /// The CPU's name, where the system tells it.
-    pub model: Option<String>,
-    /// The physical cores of the whole machine.
-    pub physical_cores: usize,
-    /// The logical CPUs of the whole machine.
-    pub logical_cores: usize,
-    /// The ids of the CPUs that this process may run on, where the system tells them.
-    pub allowed_cpus: Option<Vec<usize>>,
-    /// The physical cores among those that this process may run on.
-    pub allowed_cores: usize,
-}
-
-impl Machine {
-    /// Looks at this machine.
-    pub fn detect() -> Machine {
-        let root = Path::new("/");
-        let physical_cores = num_cpus::get_physical();
-        let allowed_cpus = allowed(root);
-        let cores = |cpus: &Vec<usize>| {
-            cpus.iter().filter(|&&cpu| earlier_siblings(root, cpu, cpus) == 0).count()
-        };
-        Machine {
-            model: cpu_model(),
-            physical_cores,
-            logical_cores: cpus_in(root, "sys/devices/system/cpu/online")
-                .map_or_else(num_cpus::get, |cpus| cpus.len()),
-            allowed_cores: allowed_cpus.as_ref().map_or(physical_cores, cores),
-            allowed_cpus,
-        }
-    }
-}
-
-/// The CPU's name, where the system tells it.
-pub(crate) fn cpu_model() -> Option<String> {
-    Some(field(&read(Path::new("/"), "proc/cpuinfo")?, "model name")?.to_owned())
-}
 
 /// The allowed CPUs, best first: distinct physical cores before SMT siblings, and within each of
 /// those, fast cores before efficient ones. `None` where the system does not tell.
@@ -65,13 +25,18 @@ fn order_under(root: &Path) -> Option<Vec<usize>> {
     Some(order)
 }
 
-fn allowed(root: &Path) -> Option<Vec<usize>> {
+pub(super) fn allowed(root: &Path) -> Option<Vec<usize>> {
     let mut allowed = cpu_list(field(&read(root, "proc/self/status")?, "Cpus_allowed_list")?)?;
     // The mask may also name CPUs that could be plugged in later.
     if let Some(online) = cpus_in(root, "sys/devices/system/cpu/online") {
         allowed.retain(|cpu| online.contains(cpu));
     }
     Some(allowed)
+}
+
+/// The physical cores that some CPUs are on.
+pub(super) fn cores_among(root: &Path, cpus: &[usize]) -> usize {
+    cpus.iter().filter(|&&cpu| earlier_siblings(root, cpu, cpus) == 0).count()
 }
 
 /// The allowed CPUs with lower ids on the same physical core.
@@ -85,7 +50,7 @@ fn earlier_siblings(root: &Path, cpu: usize, allowed: &[usize]) -> usize {
         .count()
 }
 
-fn cpus_in(root: &Path, path: &str) -> Option<Vec<usize>> {
+pub(super) fn cpus_in(root: &Path, path: &str) -> Option<Vec<usize>> {
     cpu_list(&read(root, path)?)
 }
 

@@ -1,17 +1,16 @@
 //! `queens scale`: the same jobs on more and more threads.
 
-mod plot;
-mod report;
-
-use std::fs::File;
 use std::path::PathBuf;
+use std::sync::RwLock;
+use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
 use queens::internal::{self, Machine};
-use queens::{Counter, Engine, MAX_THREADS, Puzzle, Simd, Subset};
-use report::{Report, Row, Timing, Workload};
+use queens::{Count, Counter, Engine, Error, MAX_THREADS, Puzzle, Simd, Subset};
 
-use super::failure::{CHECK_FAILED, Failure, Outcome, UNFINISHED};
+use super::failure::{CHECK_FAILED, Failure, Outcome};
+use super::report::plot::{Plot, PlotFile};
+use super::report::{Report, Row, Timing, Workload};
 use super::standing::Standing;
 use super::terminal::Terminal;
 use super::{args, format, io};
@@ -26,6 +25,9 @@ fn workload_version(engine: Engine) -> u32 {
 const AIM_SECONDS: f64 = 60.0;
 /// The runs of each thread count: at least, when the board is given, and at most.
 const RUNS: [usize; 3] = [3, 5, 15];
+const MOST_RUNS: usize = 65_535;
+/// `parity`'s score depends on the board, so by default every machine gets the same one.
+const PARITY_SIZE: usize = 20;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
@@ -39,15 +41,15 @@ struct ThreadList(Vec<usize>);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The board's size [default: one that keeps the whole run to about a minute]
+    /// The board's size [default: one that keeps the whole run to about a minute, or 20 for `parity`]
     #[arg(value_name = "N", value_parser = args::board_size, allow_negative_numbers = true)]
     size: Option<usize>,
     /// The thread counts, such as 1,2,6-8 [default: 1, 2, 4 … and the core counts]
     #[arg(long, short, value_name = "LIST", value_parser = thread_list)]
     threads: Option<ThreadList>,
     /// Timed runs of each thread count [default: 5, or what fits the minute]
-    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u16).range(1..))]
-    runs: Option<u16>,
+    #[arg(long, value_name = "K", value_parser = run_count)]
+    runs: Option<usize>,
     /// `backtrack` is bound by arithmetic; `parity` also loads the caches
     #[arg(long, value_parser = args::engine(), default_value = "backtrack")]
     engine: Engine,
@@ -78,6 +80,12 @@ fn thread_list(text: &str) -> Result<ThreadList, String> {
     Ok(ThreadList(sorted(counts)))
 }
 
+fn run_count(text: &str) -> Result<usize, String> {
+    Some(args::above_zero(text)?)
+        .filter(|&runs| runs <= MOST_RUNS)
+        .ok_or(format!("the limit is {MOST_RUNS}"))
+}
+
 fn sorted(mut counts: Vec<usize>) -> Vec<usize> {
     counts.sort_unstable();
     counts.dedup();
@@ -100,18 +108,13 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let counter =
         internal::pinned(Counter::new().engine(args.engine).simd(args.simd), pins.clone());
     internal::check(&counter.clone().threads(most), &Puzzle::new(args.size.unwrap_or(0))?)?;
-    if let Some(path) = &args.plot {
-        // Opened without truncating, so that an earlier plot survives an interrupted run.
-        let writable = File::options().append(true).create(true).open(path);
-        writable.map_err(|error| {
-            Failure::input(format!("{}: the plot cannot be written: {error}", path.display()))
-        })?;
-    }
+    let plot = args.plot.map(|path| PlotFile::new(path, terminal)).transpose()?;
 
     let (size, runs) = match args.size {
-        Some(size) => (size, args.runs.map_or(RUNS[1], usize::from)),
-        None => fit_the_minute(&counter, &threads, args.runs.map(usize::from))?,
+        Some(size) => (size, args.runs.unwrap_or(RUNS[1])),
+        None => fit_the_minute(&counter, args.engine, &threads, args.runs)?,
     };
+    let control = Puzzle::new(control_size(size, &threads))?;
     let puzzle = Puzzle::new(size)?;
     terminal.note(&format!(
         "Timing N = {size} with {} each on {} threads.",
@@ -128,16 +131,17 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
             let (result, trace) =
                 internal::count_traced(&counter.clone().threads(count), &puzzle, most)?;
             if result.total != warm_up.total {
-                let cause = format!(
-                    "{} gave {}, but the warm-up gave {}",
-                    format::plural(count, "thread"),
-                    result.total,
-                    warm_up.total
-                );
+                let (threads, total) = (format::plural(count, "thread"), result.total);
+                let cause =
+                    format!("{threads} gave {total}, but the warm-up gave {}", warm_up.total);
                 return Err(Failure::new(CHECK_FAILED, cause));
             }
-            timings
-                .push(Timing { seconds: result.elapsed.as_secs_f64(), busy: trace.busy_seconds() });
+            let seconds = result.elapsed.as_secs_f64();
+            let control = match count {
+                1 if control == puzzle => seconds,
+                _ => time_apart(&counter, &control, count, &pins)?,
+            };
+            timings.push(Timing { seconds, busy: trace.busy_seconds(), control });
         }
         terminal.summary(&format!("Run {run} of {runs} is done."));
     }
@@ -152,20 +156,58 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
         jobs: trace.jobs(),
         runs,
         pinned_to: pins,
+        steps: Some(warm_up.examined.max(1) as f64),
+        control_n: Some(control.size()),
     };
     let rows = Row::all(&workload, &threads, &timings, cpus);
     let report = Report::new(machine, cpus, workload, rows);
     // The plot goes first, so that a reader who closes the pipe does not lose it.
-    let plotted = args.plot.map_or(Ok(()), |path| {
-        let written = plot::speedup(&report).and_then(|svg| Ok(std::fs::write(&path, svg)?));
-        written.map_err(|error| Failure::new(UNFINISHED, format!("{}: {error}", path.display())))
-    });
+    let plotted = plot.map_or(Ok(()), |plot| plot.write(&Plot::of(&report)));
     let printed = match args.format {
         Format::Table => io::write_line(report.table()),
         Format::Csv => io::write(|out| report.csv(out)),
         Format::Json => io::write_json(&report),
     };
     plotted.and(printed)
+}
+
+/// Independent counts take as long on any number of threads. So where there are many thread counts,
+/// they get a smaller board, to leave most of the time for the count that is shared.
+fn control_size(size: usize, threads: &[usize]) -> usize {
+    if threads.len() > 3 && size > 16 { size - 1 } else { size }
+}
+
+/// Runs some one-thread counts at once, and gives the harmonic mean of their times. That is their
+/// joint speed, even on cores that are not alike.
+fn time_apart(counter: &Counter, puzzle: &Puzzle, copies: usize, pins: &[usize]) -> Outcome<f64> {
+    const LEAST_MEMORY: u64 = 64 << 20;
+    let memory =
+        (internal::available_memory().unwrap_or(4 << 30) / 4 * 3 / copies as u64).max(LEAST_MEMORY);
+    // The copies wait for this, which then holds the moment at which they all started.
+    let gate = RwLock::new(Instant::now());
+    let counts: Vec<(Count, Duration)> = std::thread::scope(|scope| {
+        let (mut closed, gate) = (gate.write().unwrap(), &gate);
+        let start = |copy: usize| {
+            let pin = Vec::from_iter(pins.iter().copied().cycle().nth(copy));
+            let counter = internal::pinned(counter.clone().threads(1).memory(memory), pin);
+            std::thread::Builder::new().spawn_scoped(scope, move || {
+                let start = *gate.read().unwrap();
+                Ok((counter.count(puzzle)?, start.elapsed()))
+            })
+        };
+        let started: std::io::Result<Vec<_>> = (0..copies).map(start).collect();
+        *closed = Instant::now();
+        drop(closed);
+        let started = started.map_err(|error| Error::ThreadStart(copies, error.to_string()))?;
+        started
+            .into_iter()
+            .map(|copy| copy.join().expect("a count does not panic"))
+            .collect::<queens::Result<_>>()
+    })?;
+    counts
+        .iter()
+        .try_for_each(|(count, _)| Standing::of(puzzle, Subset::All, count.total).map(drop))?;
+    Ok(copies as f64 / counts.iter().map(|(_, time)| time.as_secs_f64().recip()).sum::<f64>())
 }
 
 /// The CPUs to pin to, or none if that cannot be done.
@@ -185,21 +227,30 @@ fn pins(terminal: &Terminal) -> Vec<usize> {
 /// The largest board, and then the most runs, that fit about [`AIM_SECONDS`].
 fn fit_the_minute(
     counter: &Counter,
+    engine: Engine,
     threads: &[usize],
     runs: Option<usize>,
 ) -> Outcome<(usize, usize)> {
-    const TRIAL_SIZE: usize = 15;
-    let single = counter.clone().threads(1);
-    let modelled = |size| internal::modelled_seconds(&single, &Puzzle::new(size)?);
-    let trial =
-        single.count(&Puzzle::new(TRIAL_SIZE)?)?.elapsed.as_secs_f64() / modelled(TRIAL_SIZE)?;
-    let round: f64 =
-        threads.iter().map(|&count| trial / count.min(internal::usable_cpus()) as f64).sum();
-    let mut size = 12;
-    while modelled(size + 1)? * round * runs.unwrap_or(RUNS[0]) as f64 <= 1.25 * AIM_SECONDS {
+    let (single, is_backtrack) = (counter.clone().threads(1), engine == Engine::Backtrack);
+    let trial = Puzzle::new(if is_backtrack { 15 } else { 18 })?;
+    let pace =
+        single.count(&trial)?.elapsed.as_secs_f64() / internal::modelled_seconds(&single, &trial)?;
+    let seconds =
+        |size| Outcome::Ok(pace * internal::modelled_seconds(&single, &Puzzle::new(size)?)?);
+    // One run of every thread count, and of its control.
+    let round = |size| {
+        let (shared, apart) = (seconds(size)?, seconds(control_size(size, threads))?);
+        let each = |&count: &usize| {
+            let apart = if count == 1 && apart == shared { 0.0 } else { apart * count as f64 };
+            (shared + apart) / count.min(internal::usable_cpus()) as f64
+        };
+        Outcome::Ok(threads.iter().map(each).sum::<f64>())
+    };
+    let mut size = if is_backtrack { 12 } else { PARITY_SIZE };
+    while is_backtrack && round(size + 1)? * runs.unwrap_or(RUNS[0]) as f64 <= 1.25 * AIM_SECONDS {
         size += 1;
     }
-    let fitting = (AIM_SECONDS / (modelled(size)? * round)) as usize;
+    let fitting = (AIM_SECONDS / round(size)?) as usize;
     Ok((size, runs.unwrap_or(fitting.clamp(RUNS[0], RUNS[2]))))
 }
 
