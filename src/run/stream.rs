@@ -6,6 +6,7 @@ use std::iter::FusedIterator;
 use std::sync::{Arc, mpsc};
 
 use rayon::ThreadPool;
+use rayon::prelude::*;
 
 use super::pool::{self, StopOnDrop};
 use crate::board::Grid;
@@ -73,7 +74,12 @@ impl Solutions {
         let ahead = self.ahead;
         self.ahead =
             (2 * ahead).min(MOST_AHEAD).min(AHEAD_PER_THREAD * self.pool.current_num_threads());
-        for job in self.jobs.by_ref().take(ahead - self.started.len()) {
+        let share = |count, job: &(dyn Fn(usize) + Sync)| {
+            self.pool.install(|| (0..count).into_par_iter().with_max_len(1).for_each(job))
+        };
+        for job in
+            std::iter::from_fn(|| self.jobs.next_job(&share)).take(ahead - self.started.len())
+        {
             let (sender, receiver) = mpsc::sync_channel(1);
             let (backend, stop) = (self.backend, Arc::clone(&self.stop.0));
             self.pool.spawn_fifo(move || _ = sender.send(job.run(backend, &stop)));

@@ -6,7 +6,7 @@
 use super::SECONDS_PER_NODE;
 use super::kernel::{self, LOOK_AHEAD, MAX_LISTED_COLUMNS};
 use super::prefix::Prefix;
-use super::scout::{Rows, Verdict, scout};
+use super::scout::{Rows, Share, Verdict, scout};
 use crate::board::{Grid, bits};
 use crate::engine::Stop;
 use crate::engine::reason::reduced;
@@ -74,16 +74,13 @@ impl Listing {
     pub fn is_spent(&self) -> bool {
         self.stack.is_empty()
     }
-}
 
-impl Iterator for Listing {
-    type Item = ListJob;
-
-    fn next(&mut self) -> Option<ListJob> {
+    /// A search for its start that takes long is shared out.
+    pub fn next_job(&mut self, share: Share) -> Option<ListJob> {
         let (grid, mut prefixes) = (&self.grid, Vec::new());
         while let Some(Branch { prefix, rows, witness }) = self.stack.pop() {
             let witness = match witness.map_or_else(
-                || scout(self.backend, grid, rows.rows(), &self.cancel),
+                || scout(self.backend, grid, rows.rows(), &self.cancel, share),
                 Verdict::Solved,
             ) {
                 Verdict::Solved(witness) => witness,

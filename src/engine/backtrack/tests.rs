@@ -40,8 +40,10 @@ fn counts_and_lists_match_the_reference_on_small_and_on_wide_boards() {
                     "{backend:?}, {puzzle:?}"
                 );
             }
-            let listed = Listing::new(&grid, Subset::All, backend, crate::CancelToken::new())
-                .flat_map(|job| job.run(backend, &Stop::default()));
+            let mut listing = Listing::new(&grid, Subset::All, backend, crate::CancelToken::new());
+            let jobs =
+                std::iter::from_fn(|| listing.next_job(&|count, job| (0..count).for_each(job)));
+            let listed = jobs.flat_map(|job| job.run(backend, &Stop::default()));
             assert_eq!(
                 listed.map(|solution| solution.rows().to_vec()).collect::<Vec<_>>(),
                 expected,
