@@ -1,4 +1,5 @@
-//! Each kernel on each back end and on full-size cells, and the effect of threads and depth. Every run checks its answer.
+//! Each kernel on each back end and on full-size cells, and the effect of threads and depth.
+//! Every run checks its answer.
 
 use std::cell::LazyCell;
 

@@ -24,8 +24,7 @@ impl Puzzle {
     /// `.`, `_`, `-` and `0` are open; `*`, `#`, `x` and `X` are blocked; `Q`, `q`, `1`, `♛` and `♕`
     /// are queens. Cells may touch or be separated. A title line, a size line, blank lines, CRLF,
     /// a byte order mark and UTF-16 change nothing, and nor do labels of ranks and files. A FEN
-    /// line will do too. Anything ragged or ambiguous is an
-    /// [`Error::Syntax`].
+    /// line will do too. Anything ragged or ambiguous is an [`Error::Syntax`].
     ///
     /// ```
     /// use queens::{Puzzle, Square};

@@ -74,9 +74,9 @@ impl Counter {
         Counter { settings: Settings { engine, ..self.settings }, ..self }
     }
 
-    /// How the work is cut into units: 1 for any count, or 2 for [`Engine::Parity`] on an even plain
-    /// board. 3 is 1 on a board that is first simplified and turned. The default is the fastest one for the board. 1 and 2 group and weight the terms
-    /// differently, so each checks the other.
+    /// How the work is cut into units: 1 for any count, 2 for [`Engine::Parity`] on an even plain
+    /// board, or 3 to simplify and turn the board first. The default is the fastest for the board.
+    /// 1 and 2 group and weight the terms differently, so each checks the other.
     pub fn partition(self, partition: u32) -> Counter {
         Counter { settings: Settings { partition: Some(partition), ..self.settings }, ..self }
     }
