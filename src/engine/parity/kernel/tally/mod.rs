@@ -7,17 +7,17 @@
 //! - The ANDs of each two rows are tabled, which halves the loads.
 //! - Seven placements of one streamed cell go through carry-save adders, and only the three
 //!   resulting bit planes are counted. A CPU that counts bits in one step does without.
-//! - A cell's placements are dealt to lanes along a [`tree`], so a block's lanes share diagonals.
+//! - A cell's placements are dealt to lanes along a tree ([`pack`]), so a block's lanes share diagonals.
 //!
 //! # Lane widths
 //!
 //! A byte holds at most 7 × 8 = 56 before it is widened to 16 bits. From there on sums saturate.
 
-use std::ops::Range;
+mod pack;
 
 use super::batch::{Batch, Leaf};
-use super::block::{self, BLOCK, Block, FILLER, Slice};
-use super::tree::{self, Divisible, Step};
+use super::block::{self, BLOCK, Block};
+use super::tree::Step;
 use super::{
     Kernel, List, Listed, Load, MAX_CELL_MULTIPLE, Placements, SHEET, Sheets, Spread, Target,
     columns,
@@ -27,8 +27,6 @@ use crate::platform::Pages;
 use crate::simd::{Bits, Isa, Line, Routine, Vector, prefetch};
 
 const MAX_PAIRS: usize = 4;
-/// The fewest blocks worth a filter of their own. From 2 to 6 is close.
-const LEAST_BLOCKS: usize = 3;
 
 /// A sheet of more lines than this is unlikely to be in the L2 cache.
 const FAR_SHEET: usize = 2048;
@@ -83,39 +81,7 @@ impl Kernel for Tally {
     }
 
     fn pack(&self, listed: Listed, target: &Target, _spread: Spread) -> Box<dyn List> {
-        let run = |run: super::Run| {
-            debug_assert!(
-                run.places.start.is_multiple_of(LANE) && run.places.end.is_multiple_of(LANE)
-            );
-            let (start, lanes) = (run.places.start / LANE, run.places.len() / LANE);
-            Run { start: start as u32, lanes: lanes as u32, cell: run.cell as u32 }
-        };
-        let held_cells = listed.held_cells();
-        let (mut listed_blocks, runs) = (listed.blocks, listed.runs.into_iter().map(run).collect());
-        let mut builder = Builder {
-            blocks: Pages::zeroed(listed_blocks.len()),
-            cells: Vec::with_capacity(listed_blocks.len()),
-            placements: bytemuck::cast_slice_mut(&mut listed_blocks),
-        };
-        let mut tree = Vec::new();
-        tree::grow(&mut builder, runs, target.quarter.diagonal_lengths(), target.stop, &mut tree);
-        let Builder { mut blocks, cells, .. } = builder;
-        target.backend.run(Slice(&mut blocks));
-        Box::new(Lanes { tree, blocks, cells, held_cells, width: target.quarter.width })
-    }
-}
-
-/// Consecutive lanes of one cell.
-#[derive(Clone, Copy)]
-struct Run {
-    start: u32,
-    lanes: u32,
-    cell: u32,
-}
-
-impl Run {
-    fn places(self) -> Range<usize> {
-        self.start as usize * LANE..(self.start + self.lanes) as usize * LANE
+        Box::new(pack::pack(listed, target))
     }
 }
 
@@ -129,79 +95,6 @@ struct Lanes {
     held_cells: usize,
     /// The columns of the streamed quarter.
     width: usize,
-}
-
-/// Deals placements to lanes.
-struct Builder<'a> {
-    placements: &'a mut [u64],
-    blocks: Pages<Block>,
-    cells: Vec<[u32; LANES]>,
-}
-
-impl Divisible for Builder<'_> {
-    type Part = Vec<Run>;
-
-    fn movable(&self, runs: &Vec<Run>) -> [u32; 32] {
-        /// Cells to look at. More choose better diagonals, and take longer.
-        const SAMPLE: usize = 64;
-        let mut lanes = [0; 32];
-        for run in runs.iter().step_by((runs.len() / SAMPLE) | 1) {
-            let users = tree::count_users(self.placements[run.places()].iter().copied().take(255));
-            lanes
-                .iter_mut()
-                .zip(users)
-                .for_each(|(lanes, users)| *lanes += u32::from(users) / LANE as u32);
-        }
-        lanes
-    }
-
-    fn divide(&mut self, runs: &mut Vec<Run>, diagonal: usize) -> Option<Vec<Run>> {
-        let mut movable = Vec::with_capacity(runs.len());
-        for run in runs.iter() {
-            let (cell, mut users) = (&mut self.placements[run.places()], 0);
-            for place in 0..cell.len() {
-                let uses = cell[place] >> diagonal & 1;
-                cell.swap(users, place);
-                users += uses as usize;
-            }
-            movable.push((users / LANE) as u32);
-        }
-        let mut wanted = movable.iter().sum::<u32>() / LANES as u32 * LANES as u32;
-        if (wanted as usize) < LEAST_BLOCKS * LANES {
-            return None;
-        }
-        let mut child = Vec::new();
-        for (run, movable) in runs.iter_mut().zip(movable) {
-            let lanes = movable.min(wanted);
-            if lanes > 0 {
-                child.push(Run { lanes, ..*run });
-                (run.start, run.lanes, wanted) =
-                    (run.start + lanes, run.lanes - lanes, wanted - lanes);
-            }
-        }
-        runs.retain(|run| run.lanes > 0);
-        Some(child)
-    }
-
-    fn store(&mut self, runs: Vec<Run>) -> Range<usize> {
-        let Builder { placements, blocks, cells } = self;
-        let first = cells.len();
-        let lanes = runs.iter().flat_map(|run| {
-            placements[run.places()].chunks_exact(LANE).map(|lane| (lane, run.cell))
-        });
-        for (number, (placements, cell)) in lanes.enumerate() {
-            let (block, lane) = (first + number / LANES, number % LANES);
-            if lane == 0 {
-                blocks[block] = [Line([FILLER; 8]); 64];
-                cells.push([0; LANES]);
-            }
-            cells[block][lane / 2 + lane % 2 * LANES / 2] = cell;
-            for (line, &diagonals) in blocks[block][lane % 8 * LANE..].iter_mut().zip(placements) {
-                line.0[lane / 8] = diagonals;
-            }
-        }
-        first..cells.len()
-    }
 }
 
 /// Where the tabled ANDs of a placement's pairs of rows are, in words, 16 bits each. Zero finds no partners.
