@@ -85,7 +85,10 @@ fn half_finished_files_of_format_1_resume_with_their_own_engine() {
 /// These files must open in every later release. Never regenerate them.
 #[test]
 fn half_finished_files_of_format_2_resume_with_their_own_partition() {
-    let fixtures: [(&[u8], _, _); 3] = [
+    let blocks: Vec<String> = (3..=12).map(|column| format!("--block 12,{column}")).collect();
+    let starved = format!("12 {}", blocks.join(" "));
+    let fixtures: [(&[u8], _, _); 4] = [
+        (include_bytes!("../fixtures/v2-partition-3-12-blocked.ckpt"), &*starved, "1306\n"),
         (include_bytes!("../fixtures/v2-partition-2-16.ckpt"), "16", "14772512\n"),
         (include_bytes!("../fixtures/v2-partition-2-14-unique.ckpt"), "14 --unique", "45752\n"),
         (include_bytes!("../fixtures/v2-partition-2-18-shard-2-of-3.ckpt"), "18 --shard 2/3", ""),
