@@ -128,7 +128,7 @@ impl Counter {
     /// Starts or resumes a count that keeps its progress in a file, and calls `tell` on this thread.
     /// A file that has started fixes the engine and the partition.
     ///
-    /// There is a count only for [`Shard::WHOLE`]: a shard's result is its file, for [`merge`].
+    /// There is a count only for [`Shard::WHOLE`]: a shard's result is its file, for [`merge()`].
     /// [`Error::Cancelled`] means that all finished units are saved.
     ///
     /// ```
