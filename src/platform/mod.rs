@@ -77,7 +77,7 @@ pub fn prepare_process() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: this only sets thresholds of the allocator.
     unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, pages::LEAST_MAPPED as libc::c_int);
         if address_space_left().is_some() {
             libc::mallopt(libc::M_ARENA_MAX, 1);
         }
