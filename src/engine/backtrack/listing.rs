@@ -17,6 +17,8 @@ use crate::{CancelToken, Solution, Subset};
 /// and the solutions that a job holds, which come at some tens of thousands to the millisecond.
 const JOB_SECONDS: f64 = 1e-3;
 const MOST_PREFIXES: f64 = 4096.0;
+/// Smaller plain boards have only small dead branches, which jobs get through sooner than the scout.
+const SCOUT_PLAIN_FROM: usize = if cfg!(test) { 8 } else { 30 };
 
 /// The jobs, lazily and in order. Once the token is cancelled they may be empty, and never end.
 pub(crate) struct Listing {
@@ -25,6 +27,7 @@ pub(crate) struct Listing {
     backend: Backend,
     cancel: CancelToken,
     depth: usize,
+    is_scouted: bool,
     /// The prefixes in the next job, and the most in any. The first jobs are small, so that the
     /// first solution waits for no other.
     prefixes: usize,
@@ -62,6 +65,7 @@ impl Listing {
             grid: *grid,
             subset,
             depth,
+            is_scouted: grid.size >= SCOUT_PLAIN_FROM || !grid.is_plain(),
             backend,
             cancel,
             prefixes: 1,
@@ -78,18 +82,17 @@ impl Listing {
     /// A search for its start that takes long is shared out.
     pub fn next_job(&mut self, share: Share) -> Option<ListJob> {
         let (grid, mut prefixes) = (&self.grid, Vec::new());
-        while let Some(Branch { prefix, rows, witness }) = self.stack.pop() {
-            let witness = match witness.map_or_else(
-                || scout(self.backend, grid, rows.rows(), &self.cancel, share),
-                Verdict::Solved,
-            ) {
-                Verdict::Solved(witness) => witness,
-                Verdict::Impossible if !self.cancel.is_cancelled() => continue,
-                _ => {
-                    self.stack.push(Branch { prefix, rows, witness });
-                    break;
+        while let Some(Branch { prefix, rows, mut witness }) = self.stack.pop() {
+            if self.is_scouted && witness.is_none() {
+                match scout(self.backend, grid, rows.rows(), &self.cancel, share) {
+                    Verdict::Solved(found) => witness = Some(found),
+                    Verdict::Impossible if !self.cancel.is_cancelled() => continue,
+                    _ => {
+                        self.stack.push(Branch { prefix, rows, witness });
+                        break;
+                    }
                 }
-            };
+            }
             if prefix.depth() == self.depth {
                 prefixes.push((prefix, rows));
                 if prefixes.len() == self.prefixes {
@@ -102,7 +105,7 @@ impl Listing {
                 let (child, mut rows) = (prefix.child(grid, row), rows);
                 if child.is_alive(grid, grid.size) {
                     rows.extend(&[row as u8 + 1]);
-                    let witness = (usize::from(witness[prefix.depth()]) == row).then_some(witness);
+                    let witness = witness.filter(|rows| usize::from(rows[prefix.depth()]) == row);
                     self.stack.push(Branch { prefix: child, rows, witness });
                 }
             }
