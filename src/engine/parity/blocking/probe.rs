@@ -17,6 +17,8 @@ use crate::engine::{Allowance, Stop, pick};
 /// costs differ several times over.
 const FEW_BATCHES: f64 = 4.0;
 const MOST_BATCHES: usize = 24;
+/// The fewest cells in a batch that is cut short for lack of time.
+const FEW_CELLS: usize = 4;
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let start = Instant::now();
@@ -54,9 +56,11 @@ fn of_colour(
         [Axis::HeldRows, Axis::HeldColumns].map(|axis| class.most_lines(colour, layout, axis));
     let cells =
         |tile: &Tile| (tile.band.len() * lines[0] * tile.columns[colour].len() * lines[1]) as f64;
+    let streaming_a_cell =
+        |tile: &Tile| cells(tile) * method.nanoseconds(cells(tile), f64::MAX) * 1e-9;
     let cost = |tile: &Tile| {
-        let batch = method.nanoseconds(cells(tile), f64::MAX) * method.load.batch_cells * 1e-9;
-        cells(tile) * (method.load.held_cell * method.packing_seconds() + FEW_BATCHES * batch)
+        cells(tile) * method.load.held_cell * method.packing_seconds()
+            + FEW_BATCHES * method.load.batch_cells * streaming_a_cell(tile)
     };
     let mut tile = whole.clone();
     while cost(&tile) > seconds && tile.band.len() * tile.columns[colour].len() > 1 {
@@ -65,6 +69,8 @@ fn of_colour(
         let start = side.start + within(&(0..2), random) * (side.len() / 2);
         *side = start..start + side.len().div_ceil(2);
     }
+    // Where even the least tile is too much, cells are so large that a few make a fair batch.
+    let most_streamed = ((seconds / streaming_a_cell(&tile)) as usize).max(FEW_CELLS);
     let shallower =
         method.nanoseconds(cells(&tile), f64::MAX) / method.nanoseconds(cells(&whole), f64::MAX);
 
@@ -94,7 +100,7 @@ fn of_colour(
         let mut streamed =
             Streamed::new(class, colour, layout, &job, rows, pick(&sets, random).set);
         let length = SHEET * setup.sheets_per_batch(streamed.columns.len().div_ceil(SHEET));
-        let windows: Vec<_> = streamed.columns.chunks(length).collect();
+        let windows: Vec<_> = streamed.columns.chunks(length.min(most_streamed)).collect();
         let scale = (sets.len() * windows.len() * pieces[1 - colour].len()) as f64;
         streamed.columns = pick(&windows, random).to_vec();
         let lines = Table::lines_for(held.cells.len(), streamed.columns.len());
