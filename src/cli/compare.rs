@@ -13,10 +13,18 @@ use super::report::{Report, Row, Workload, printable};
 use super::terminal::Terminal;
 use super::{format, io};
 
-/// The boards on which `backtrack`'s score has been found to be about the same, and by how much it
-/// may differ among them. On smaller ones, starting up takes too much of the time.
+/// From this board on, `backtrack`'s score is about the same. On smaller ones, starting up takes too
+/// much of the time.
 const STEADY_FROM: usize = 15;
-const DRIFT: f64 = 0.05;
+
+/// By how much the score may differ between two boards: see `docs/performance.md`.
+fn drift(one: usize, other: usize) -> f64 {
+    match one.min(other) {
+        _ if one == other => 0.0,
+        STEADY_FROM => 0.15,
+        _ => 0.07,
+    }
+}
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -94,7 +102,7 @@ impl<'a> Column<'a> {
                 workload.steps.zip(first.workload.steps).map(|(own, other)| own / other)
             };
             let ratio = base.zip(work).map(|(base, work)| work * base.median / row.median);
-            let drift = if is_same_board { 0.0 } else { DRIFT };
+            let drift = drift(workload.n, first.workload.n);
             let uncertainty =
                 || Some(ratio? * row.uncertainty()?.hypot(base?.uncertainty()?).hypot(drift));
             Figure {
