@@ -4,7 +4,7 @@
 use std::cell::LazyCell;
 
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
-use queens::internal::Trial;
+use queens::internal::LoneKernel;
 use queens::{Counter, Engine, Puzzle, Simd, Subset, published};
 
 fn compare(
@@ -41,20 +41,20 @@ fn pair_kernels(criterion: &mut Criterion) {
     const CHECKED: [[usize; 2]; 2] = [[0, 0], [HELD[0] * HELD[1] - 1, STREAMED - 1]];
     for (queens, kernel) in [10, 12, 14, 16, 18]
         .into_iter()
-        .flat_map(|queens| Trial::kernels(queens).map(move |kernel| (queens, kernel)))
+        .flat_map(|queens| LoneKernel::kernels(queens).map(move |kernel| (queens, kernel)))
     {
         let mut group = criterion.benchmark_group(format!("kernel/{kernel}/{queens}"));
         group.sample_size(10).sampling_mode(SamplingMode::Flat);
         group.throughput(Throughput::Elements((HELD[0] * HELD[1] * STREAMED) as u64));
         for simd in Simd::available() {
             // Built only if this benchmark is chosen.
-            let trial = LazyCell::new(|| {
-                let trial = Trial::new(kernel, simd, 28, queens, HELD).unwrap();
-                (trial.expected(0, STREAMED, &CHECKED), trial)
+            let lone = LazyCell::new(|| {
+                let lone = LoneKernel::new(kernel, simd, 28, queens, HELD).unwrap();
+                (lone.expected(0, STREAMED, &CHECKED), lone)
             });
             group.bench_function(simd.to_string(), |bencher| {
-                let (expected, trial) = &*trial;
-                bencher.iter(|| assert_eq!(&trial.run(0, STREAMED, &CHECKED), expected));
+                let (expected, lone) = &*lone;
+                bencher.iter(|| assert_eq!(&lone.run(0, STREAMED, &CHECKED), expected));
             });
         }
     }

@@ -57,7 +57,7 @@ pub mod internal {
     pub use crate::board::drawing::{NumberedLine, board, size_line};
     pub use crate::board::solution::check_rows;
     pub use crate::board::text::decode;
-    pub use crate::engine::{Trial, Tuning, job_depth, textbook};
+    pub use crate::engine::{Costs, LoneKernel, Tuning, job_depth, textbook};
     pub use crate::platform::*;
     pub use crate::published::{check_symmetry, published_by_first_row, unconfirmed};
     pub use crate::run::checkpoint::audit::{Audit, Audited, audit};

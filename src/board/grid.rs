@@ -1,6 +1,6 @@
 //! A puzzle as the engines see it: the open rows of each column.
 
-use super::{MAX_SIZE, Puzzle};
+use super::{MAX_SIZE, Orientation, Puzzle};
 
 /// A number with its lowest `count` bits set, for `count` up to 32.
 pub(crate) const fn low_bits(count: usize) -> u32 {
@@ -76,17 +76,16 @@ impl Grid {
         (0..self.size).fold(0, |open, column| open | (self.columns[column] >> row & 1) << column)
     }
 
-    /// One of the board's eight orientations. In turn, 4 in its number swaps rows and columns, 2
-    /// reverses the order of the columns, and 1 that of the rows.
-    pub fn oriented(&self, orientation: u8) -> Grid {
+    /// The board, rotated or reflected.
+    pub fn oriented(&self, orientation: Orientation) -> Grid {
         let (mut grid, size) = (*self, self.size);
-        if orientation & 4 != 0 {
+        if orientation.swaps_rows_and_columns() {
             grid.columns = std::array::from_fn(|row| self.row(row));
         }
-        if orientation & 2 != 0 {
+        if orientation.reverses_columns() {
             grid.columns[..size].reverse();
         }
-        if orientation & 1 != 0 {
+        if orientation.reverses_rows() {
             grid.columns[..size]
                 .iter_mut()
                 .for_each(|open| *open = open.reverse_bits() >> (32 - size));

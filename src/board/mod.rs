@@ -6,12 +6,14 @@ mod grid;
 mod puzzle;
 pub(crate) mod solution;
 mod square;
+mod symmetry;
 pub(crate) mod text;
 
 pub(crate) use grid::{Grid, bits, low_bits};
 pub use puzzle::{Puzzle, Subset};
 pub use solution::Solution;
 pub use square::Square;
+pub(crate) use symmetry::Orientation;
 
 /// The largest board that can be counted or listed: a column's rows fit one `u32`.
 pub const MAX_SIZE: usize = 32;

@@ -1,6 +1,6 @@
 //! What a user asks about: a board, and which of its solutions.
 
-use super::{MAX_SIZE, Square};
+use super::{MAX_SIZE, Orientation, Square};
 use crate::{Error, Result};
 
 /// An N × N board, with any given queens and blocked squares.
@@ -58,6 +58,22 @@ impl Puzzle {
     /// Whether there are no given queens and no blocked squares.
     pub fn is_plain(&self) -> bool {
         self.queens.is_empty() && self.blocked.is_empty()
+    }
+
+    /// The puzzle, rotated or reflected.
+    pub(crate) fn oriented(&self, orientation: Orientation) -> Puzzle {
+        let images = |squares: &[Square]| {
+            let mut images: Vec<Square> =
+                squares.iter().map(|&square| orientation.image(self.size, square)).collect();
+            images.sort_unstable();
+            images
+        };
+        Puzzle { size: self.size, queens: images(&self.queens), blocked: images(&self.blocked) }
+    }
+
+    /// The rotations and reflections that leave the puzzle as it is.
+    pub(crate) fn symmetries(&self) -> Vec<Orientation> {
+        Orientation::all().filter(|&orientation| self.oriented(orientation) == *self).collect()
     }
 
     /// The first two given queens that attack each other, which leave no solution.

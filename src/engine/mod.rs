@@ -7,7 +7,9 @@
 
 mod backtrack;
 pub(crate) mod construct;
+mod costs;
 mod parity;
+mod partition;
 mod reason;
 mod sampler;
 mod select;
@@ -22,8 +24,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use oorandom::Rand64;
 
-pub(crate) use backtrack::Listing;
-pub use parity::{Trial, Tuning};
+pub(crate) use backtrack::{Depth, Listing};
+pub use costs::Costs;
+pub use parity::{LoneKernel, Tuning};
+pub(crate) use partition::Partition;
 pub(crate) use sampler::Sampler;
 pub use select::{Engine, job_depth};
 pub(crate) use select::{Selected, Settings};
@@ -63,7 +67,7 @@ pub(crate) struct Term {
     pub weight: u128,
 }
 
-/// What one [`Work::probe`] may use.
+/// What one [`Work::time_part`] may use.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Allowance {
     pub bytes: u64,
@@ -126,7 +130,11 @@ pub(crate) trait Work: Sync {
 
     /// Times a random part of a unit on this thread, and scales that to the core-seconds of the
     /// whole unit. The mean of many calls is unbiased.
-    fn probe(&self, unit: usize, random: &mut Rand64, allowance: Allowance) -> f64;
+    fn time_part(&self, unit: usize, random: &mut Rand64, allowance: Allowance) -> f64;
+
+    /// Writes numbers that tell what every unit means, for a test to pin.
+    #[cfg(test)]
+    fn describe(&self, write: &mut dyn FnMut(u64));
 
     /// Some random terms of a unit, and their weighted sum as the engine finds it, in at most
     /// `memory` bytes. An engine that visits every solution has no terms.
@@ -214,7 +222,8 @@ impl Subtotal {
         }
         crew.advance(self.unit, fraction);
         let mut state = self.state.lock().unwrap();
-        *state = (state.0 - 1, state.1 + count);
+        state.0 = state.0.checked_sub(1).expect("a unit got more parts than it has");
+        state.1 += count;
         if state.0 == 0 {
             crew.record(self.unit, state.1);
         }

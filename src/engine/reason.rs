@@ -53,7 +53,7 @@ fn close_unmatched(grid: &mut Grid) -> bool {
     }
     // Row a leads to row b if a's column could take b instead. It can in some matching just when b
     // leads back to a, so that the columns along the way can all move on.
-    let owner = |row: usize| owners[row].unwrap_or_default();
+    let owner = |row: usize| owners[row].expect("a matching of all the columns takes every row");
     let mut leads_to: Vec<u32> = (0..grid.size).map(|row| grid.columns[owner(row)]).collect();
     for (via, row) in (0..grid.size).flat_map(|via| (0..grid.size).map(move |row| (via, row))) {
         if leads_to[row] >> via & 1 == 1 {

@@ -4,16 +4,14 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::backtrack::{Backtrack, Depth};
+use super::costs::stored::{RECAST_SHARE, TOO_SHORT_TO_COMPARE};
 use super::parity::Parity;
 use super::reason::reduced;
 use super::symmetric::{Symmetric, Turn};
-use super::{Stratum, Tuning, Work};
-use crate::board::Grid;
+use super::{Costs, Partition, Tuning, Work};
+use crate::board::{Grid, Orientation};
 use crate::simd::Backend;
 use crate::{Error, Puzzle, Result, Subset};
-
-/// Below this many modelled seconds, `auto` takes the backtracker without sizing up the other.
-const TOO_SHORT_TO_COMPARE: f64 = 2e-3;
 
 /// A method of counting. The engines share no search code, so each checks the other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,18 +52,15 @@ impl FromStr for Engine {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Settings {
     pub engine: Engine,
-    /// The version of the units, or none for the board's usual one.
+    /// The number of a partition as the caller gave it, or none for the board's usual one.
     pub partition: Option<u32>,
-    /// For partition 3: that of [`Grid::oriented`], or none for the cheapest.
-    pub orientation: Option<u8>,
-    pub depth: Option<usize>,
+    /// For [`Partition::Recast`], or none for the cheapest.
+    pub orientation: Option<Orientation>,
+    pub depth: Depth,
     pub tuning: Tuning,
 }
 
 impl Settings {
-    /// The latest version of the units.
-    pub const LAST_PARTITION: u32 = 3;
-
     /// The same units by another path, with other lists, trees and batches.
     pub fn by_another_path(self) -> Settings {
         Settings { tuning: Tuning { list_cells: 5000, batch: 700_000, ..self.tuning }, ..self }
@@ -76,126 +71,174 @@ impl Settings {
 pub(crate) struct Selected {
     /// Never [`Engine::Auto`].
     pub engine: Engine,
-    pub partition: u32,
-    /// Only partition 3 has one.
-    pub orientation: Option<u8>,
+    pub partition: Partition,
+    /// How the board was turned, if it was recast.
+    pub orientation: Option<Orientation>,
     pub works: Vec<Box<dyn Work>>,
     /// All their subtotals add up to the count times this.
     pub multiple: u128,
 }
 
 impl Selected {
-    /// `recorded` asks for the units as checkpoints know them, whatever depth is set.
     pub fn new(
         puzzle: &Puzzle,
         subset: Subset,
         settings: &Settings,
         backend: Backend,
-        recorded: bool,
     ) -> Result<Selected> {
         if subset != Subset::All && !puzzle.is_plain() {
             return Err(Error::NeedsPlainBoard);
         }
-        let size = puzzle.size();
-        let symmetric =
-            |turn, weight| -> Box<dyn Work> { Box::new(Symmetric::new(size, turn, weight)) };
-        let mut orientation = None;
-        let (engine, partition, work) = match subset {
-            Subset::All | Subset::Unique => {
-                let grid = Grid::new(puzzle);
-                match recast(&grid, settings) {
-                    None => choose(&grid, settings, backend, recorded)?,
-                    Some((grid, turned)) => {
-                        let (engine, _, work) = choose(
-                            &grid,
-                            &Settings { partition: Some(1), ..*settings },
-                            backend,
-                            recorded,
-                        )?;
-                        orientation = Some(turned);
-                        (engine, 3, work)
-                    }
-                }
-            }
-            Subset::HalfTurn => (Engine::Backtrack, 1, symmetric(Turn::Half, 1)),
-            Subset::QuarterTurn => (Engine::Backtrack, 1, symmetric(Turn::Quarter, 1)),
-        };
-        let mut multiple = work.multiple();
-        let mut works = vec![work];
-        if subset == Subset::Unique && size >= 2 {
-            // Burnside's lemma. From 2 × 2 up no solution is its own reflection.
-            works.extend([symmetric(Turn::Half, multiple), symmetric(Turn::Quarter, 2 * multiple)]);
-            multiple *= 8;
+        let chooser = Chooser { grid: Grid::new(puzzle), settings, backend };
+        match subset {
+            Subset::All => chooser.all_solutions(),
+            Subset::Unique => chooser.classes(),
+            Subset::HalfTurn => Ok(chooser.symmetric_solutions(Turn::Half)),
+            Subset::QuarterTurn => Ok(chooser.symmetric_solutions(Turn::Quarter)),
         }
-        Ok(Selected { engine, partition, orientation, works, multiple })
+    }
+
+    fn one(engine: Engine, partition: Partition, work: impl Work + 'static) -> Selected {
+        let multiple = work.multiple();
+        Selected { engine, partition, orientation: None, works: vec![Box::new(work)], multiple }
+    }
+
+    /// The modelled core-seconds.
+    fn seconds(&self) -> f64 {
+        let strata = self.works.iter().flat_map(|work| work.strata());
+        strata.map(|stratum| stratum.seconds()).sum()
     }
 }
 
-/// For partition 3: the board with its useless squares closed, in the orientation that is cheapest to
-/// search. Unless that is asked for, it is taken only where it saves much.
-fn recast(grid: &Grid, settings: &Settings) -> Option<(Grid, u8)> {
-    /// The most that it may cost, against the board as it is. The model is only good to about 20%.
-    const WORTH: f64 = 0.6;
-    let is_asked = settings.partition == Some(3);
-    let as_given = (settings.partition.is_none() && !grid.is_plain())
-        .then(|| Backtrack::modelled_seconds(grid));
-    if !is_asked && as_given.is_none_or(|seconds| seconds < TOO_SHORT_TO_COMPARE) {
-        return None;
-    }
-    let reduced = reduced(grid);
-    // Turning the board upside down changes no cost, so four orientations stand for all eight.
-    let orientations =
-        settings.orientation.map_or(vec![0, 2, 4, 6], |orientation| vec![orientation]);
-    let costs = orientations
-        .into_iter()
-        .map(|turned| (Backtrack::modelled_seconds(&reduced.oriented(turned)), turned));
-    let (seconds, turned) = costs.min_by(|a, b| a.0.total_cmp(&b.0))?;
-    (is_asked || as_given.is_some_and(|as_given| seconds < WORTH * as_given))
-        .then(|| (reduced.oriented(turned), turned))
-}
-
-/// The engine and the partition for a board. `auto` compares the two models, which are not timed,
-/// so every machine makes the same choice.
-fn choose(
-    grid: &Grid,
-    settings: &Settings,
+/// A board, and all that decides how it is counted.
+#[derive(Clone, Copy)]
+struct Chooser<'a> {
+    grid: Grid,
+    settings: &'a Settings,
     backend: Backend,
-    recorded: bool,
-) -> Result<(Engine, u32, Box<dyn Work>)> {
-    let depth = match settings.depth {
-        None => Depth::Auto,
-        Some(depth) if recorded => Depth::AtLeast(depth),
-        Some(depth) => Depth::Exactly(depth),
-    };
-    let backtrack = || -> (_, _, Box<dyn Work>) {
-        (Engine::Backtrack, 1, Box::new(Backtrack::new(grid, backend, depth)))
-    };
-    let parity = || -> (_, _, Box<dyn Work>) {
-        let partition = settings.partition.unwrap_or_else(|| Parity::usual_partition(grid));
-        (
-            Engine::Parity,
-            partition,
-            Box::new(Parity::new(grid, partition, backend, settings.tuning)),
-        )
-    };
-    Ok(match (settings.engine, settings.partition) {
-        (Engine::Auto | Engine::Parity, Some(2)) if Parity::can_slide(grid) => parity(),
-        (_, Some(partition @ (0 | 2..))) => return Err(Error::NoSuchPartition(partition)),
-        (Engine::Backtrack, _) => backtrack(),
-        (Engine::Parity, _) => parity(),
-        (Engine::Auto, _) => {
-            let visiting = Backtrack::modelled_seconds(grid);
-            let multiplying = (visiting >= TOO_SHORT_TO_COMPARE).then(parity);
-            multiplying
-                .filter(|(_, _, work)| {
-                    work.strata().iter().map(Stratum::seconds).sum::<f64>() < visiting
-                })
-                .unwrap_or_else(backtrack)
+}
+
+impl Chooser<'_> {
+    fn all_solutions(&self) -> Result<Selected> {
+        let asked = self.settings.partition.map(Partition::from_number).transpose()?;
+        match asked {
+            Some(Partition::Direct) => Ok(self.best_engine(Partition::Direct)),
+            Some(Partition::Sliding) => self.sliding(),
+            Some(Partition::Recast) => {
+                Ok(self.recast(Recast::of(&self.grid, self.settings.orientation)))
+            }
+            None => Ok(match Recast::if_worthwhile(&self.grid) {
+                Some(recast) => self.recast(recast),
+                None => self.best_engine(Parity::usual_partition(&self.grid)),
+            }),
         }
-    })
+    }
+
+    /// Counts classes by Burnside's lemma: the mean, over the symmetries, of the solutions that each
+    /// leaves the same. From 2 × 2 up no solution is its own reflection.
+    fn classes(&self) -> Result<Selected> {
+        let mut selected = self.all_solutions()?;
+        if self.grid.size < 2 {
+            return Ok(selected);
+        }
+        let weight = selected.multiple;
+        // The quarter turns to the left and to the right leave the same solutions.
+        for (turn, weight) in [(Turn::Half, weight), (Turn::Quarter, 2 * weight)] {
+            selected.works.push(Box::new(self.symmetric(turn, weight)));
+        }
+        selected.multiple *= 8;
+        Ok(selected)
+    }
+
+    fn symmetric(&self, turn: Turn, weight: u128) -> Symmetric {
+        Symmetric::new(self.grid.size, turn, weight, &self.settings.tuning.costs)
+    }
+
+    fn symmetric_solutions(&self, turn: Turn) -> Selected {
+        Selected::one(Engine::Backtrack, Partition::Direct, self.symmetric(turn, 1))
+    }
+
+    fn sliding(&self) -> Result<Selected> {
+        if self.settings.engine == Engine::Backtrack || !Parity::can_slide(&self.grid) {
+            return Err(Error::NoSuchPartition(Partition::Sliding.number()));
+        }
+        Ok(self.parity(Partition::Sliding))
+    }
+
+    fn recast(&self, Recast { grid, orientation, .. }: Recast) -> Selected {
+        let direct = Chooser { grid, ..*self }.best_engine(Partition::Direct);
+        Selected { partition: Partition::Recast, orientation: Some(orientation), ..direct }
+    }
+
+    /// The engine that was asked for, or else the faster by their models. `partition` is the one
+    /// that `parity` would take.
+    fn best_engine(&self, partition: Partition) -> Selected {
+        match self.settings.engine {
+            Engine::Backtrack => return self.backtrack(),
+            Engine::Parity => return self.parity(partition),
+            Engine::Auto => {}
+        }
+        let backtracking = Backtrack::seconds_to_compare(&self.grid);
+        if backtracking < TOO_SHORT_TO_COMPARE {
+            return self.backtrack();
+        }
+        let parity = self.parity(partition);
+        if parity.seconds() < backtracking { parity } else { self.backtrack() }
+    }
+
+    fn backtrack(&self) -> Selected {
+        let Settings { depth, tuning, .. } = self.settings;
+        let work = Backtrack::new(&self.grid, self.backend, *depth, &tuning.costs);
+        Selected::one(Engine::Backtrack, Partition::Direct, work)
+    }
+
+    fn parity(&self, partition: Partition) -> Selected {
+        let work = Parity::new(&self.grid, partition, self.backend, self.settings.tuning);
+        Selected::one(Engine::Parity, partition, work)
+    }
+}
+
+/// A board with its useless squares closed, and then turned.
+struct Recast {
+    grid: Grid,
+    orientation: Orientation,
+    /// The modelled time to backtrack it.
+    seconds: f64,
+}
+
+impl Recast {
+    /// In the given orientation, or else in the one that is cheapest to search.
+    fn of(grid: &Grid, orientation: Option<Orientation>) -> Recast {
+        let reduced = reduced(grid);
+        let turned = |orientation| {
+            let grid = reduced.oriented(orientation);
+            Recast { grid, orientation, seconds: Backtrack::seconds_to_compare(&grid) }
+        };
+        if let Some(orientation) = orientation {
+            return turned(orientation);
+        }
+        // Turning the board upside down changes no cost, so four orientations stand for all eight.
+        let upright = Orientation::all().filter(|orientation| !orientation.reverses_rows());
+        let cheapest = upright.map(turned).min_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        cheapest.expect("four orientations are upright")
+    }
+
+    /// The cheapest recast of a board, if that saves much.
+    fn if_worthwhile(grid: &Grid) -> Option<Recast> {
+        if grid.is_plain() {
+            return None;
+        }
+        let as_given = Backtrack::seconds_to_compare(grid);
+        if as_given < TOO_SHORT_TO_COMPARE {
+            return None;
+        }
+        let recast = Recast::of(grid, None);
+        (recast.seconds < RECAST_SHARE * as_given).then_some(recast)
+    }
 }
 
 /// The columns that the backtracker would expand into jobs for this many threads.
 pub fn job_depth(puzzle: &Puzzle, threads: usize) -> usize {
-    Backtrack::new(&Grid::new(puzzle), Backend::PORTABLE, Depth::Auto).job_depth(threads)
+    let work = Backtrack::new(&Grid::new(puzzle), Backend::PORTABLE, Depth::Auto, &Costs::FITTED);
+    work.job_depth(threads)
 }

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use oorandom::Rand64;
 
-use super::{Allowance, Crew, Job, Memory, Stop, Stratum, Subtotal, Work, pick, scattered};
+use super::{Allowance, Costs, Crew, Job, Memory, Stop, Stratum, Subtotal, Work, pick, scattered};
 use crate::board::{bits, low_bits};
 
 /// The rotation that leaves a solution the same.
@@ -52,7 +52,8 @@ impl Lines {
 
 pub(crate) struct Symmetric {
     size: usize,
-    turn: Turn,
+    /// The modelled core-seconds.
+    seconds: f64,
     /// What each solution adds to a subtotal.
     weight: u128,
     /// The orbit of each square, by column and row.
@@ -63,7 +64,7 @@ pub(crate) struct Symmetric {
 }
 
 impl Symmetric {
-    pub fn new(size: usize, turn: Turn, weight: u128) -> Symmetric {
+    pub fn new(size: usize, turn: Turn, weight: u128, costs: &Costs) -> Symmetric {
         let (mut orbits, mut sound) = (vec![[Lines::default(); 32]; size], vec![0; size]);
         for (row, column) in (0..size).flat_map(|row| (0..size).map(move |column| (row, column))) {
             let (far_row, far_column) = (size - 1 - row, size - 1 - column);
@@ -79,7 +80,12 @@ impl Symmetric {
         }
         let centre =
             if size % 2 == 1 { Lines::of(size, size / 2, size / 2) } else { Lines::default() };
-        let mut search = Symmetric { size, turn, weight, orbits, sound, units: vec![centre] };
+        let (seconds_at_20, growth) = match turn {
+            Turn::Half => (costs.half_turn_seconds, costs.half_turn_growth),
+            Turn::Quarter => (costs.quarter_turn_seconds, costs.quarter_turn_growth),
+        };
+        let seconds = seconds_at_20 * growth.powi(size as i32 - 20);
+        let mut search = Symmetric { size, seconds, weight, orbits, sound, units: vec![centre] };
         for _ in 0..2 {
             search.units =
                 search.units.iter().flat_map(|&lines| search.next_or_same(lines)).collect();
@@ -114,12 +120,17 @@ impl Symmetric {
 
 impl Work for Symmetric {
     fn strata(&self) -> Vec<Stratum> {
-        // Measured: a half turn takes 50 ms at N = 20 and three times more with each step of N.
-        let seconds = match self.turn {
-            Turn::Half => 0.05 * 3f64.powi(self.size as i32 - 20),
-            Turn::Quarter => 1e-4 * 1.7f64.powi(self.size as i32 - 20),
-        };
-        vec![Stratum::uniform(self.units.len(), seconds)]
+        vec![Stratum::uniform(self.units.len(), self.seconds)]
+    }
+
+    #[cfg(test)]
+    fn describe(&self, write: &mut dyn FnMut(u64)) {
+        write(self.weight as u64);
+        for unit in &self.units {
+            [unit.rows.into(), unit.columns.into(), unit.sums, unit.differences]
+                .into_iter()
+                .for_each(&mut *write);
+        }
     }
 
     fn memory(&self, _threads: usize) -> Memory {
@@ -136,7 +147,7 @@ impl Work for Symmetric {
         }));
     }
 
-    fn probe(&self, unit: usize, random: &mut Rand64, _allowance: Allowance) -> f64 {
+    fn time_part(&self, unit: usize, random: &mut Rand64, _allowance: Allowance) -> f64 {
         /// With this many columns left, the rest takes about a millisecond.
         const COLUMNS: usize = 20;
         let (mut lines, mut scale) = (self.units[unit], 1.0);

@@ -153,4 +153,6 @@ pub enum Fault {
     Kernel,
     /// Each mixed row loses a pattern.
     Mixing,
+    /// Each held cell is counted as larger than it is.
+    Size,
 }

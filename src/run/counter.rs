@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use super::plan::Plan;
 use super::pool::{Runner, Tracing};
 use super::progress::Pace;
-use crate::engine::Settings;
+use crate::engine::{Depth, Settings};
 use crate::{
     CancelToken, Engine, Error, MAX_THREADS, Progress, Puzzle, Result, Simd, Solutions, Subset,
     platform,
@@ -96,7 +96,7 @@ impl Counter {
 
     /// The columns that [`Engine::Backtrack`] expands into subproblems.
     pub fn depth(self, depth: usize) -> Counter {
-        Counter { settings: Settings { depth: Some(depth), ..self.settings }, ..self }
+        Counter { settings: Settings { depth: Depth::Exactly(depth), ..self.settings }, ..self }
     }
 
     /// A cap on the bytes that a count holds at once. The default is three quarters of what the
@@ -146,6 +146,13 @@ impl Counter {
         if solutions.was_cancelled() { Err(Error::Cancelled) } else { Ok(all) }
     }
 
+    /// The same, but with the units as checkpoints know them, whatever depth is set.
+    pub(super) fn for_checkpoints(&self) -> Counter {
+        let mut counter = self.clone();
+        counter.settings.depth = self.settings.depth.keeping_units();
+        counter
+    }
+
     pub(super) fn thread_count(&self) -> Result<usize> {
         match self.threads.unwrap_or_else(|| platform::default_threads().0.min(MAX_THREADS)) {
             threads @ 1..=MAX_THREADS => Ok(threads),
@@ -161,13 +168,13 @@ impl Counter {
         report: &mut dyn FnMut(Progress),
     ) -> Result<Count> {
         let start = Instant::now();
-        let plan = Plan::that_fits(self, puzzle, false)?;
+        let plan = Plan::that_fits(self, puzzle)?;
         let runner = Runner::traced(self, &plan, trace)?;
         let mut all = FixedBitSet::with_capacity(plan.units);
         all.insert_range(..);
         let pace = Pace {
             earlier: (0.0, Duration::ZERO),
-            to_do: plan.seconds_of(|units| units.len()),
+            to_do: plan.all_seconds(),
             resources: runner.resources(),
         };
         let mut sum = 0;

@@ -102,13 +102,13 @@ impl Samples<'_> {
 
 /// Fails as the count would before it starts: on the back end, the threads or the memory cap.
 pub fn check(counter: &Counter, puzzle: &Puzzle) -> Result<()> {
-    Runner::new(counter, &Plan::that_fits(counter, puzzle, false)?).map(drop)
+    Runner::new(counter, &Plan::that_fits(counter, puzzle)?).map(drop)
 }
 
 /// The wall seconds by the engine's model alone, which is within a few times on a recent CPU.
 pub fn modelled_seconds(counter: &Counter, puzzle: &Puzzle) -> Result<f64> {
     let workers = counter.thread_count()?.min(platform::usable_cpus());
-    Ok(Plan::that_fits(counter, puzzle, false)?.seconds_of(|units| units.len()) / workers as f64)
+    Ok(Plan::that_fits(counter, puzzle)?.all_seconds() / workers as f64)
 }
 
 impl Counter {
@@ -137,7 +137,7 @@ pub fn estimate(
     cores: Option<usize>,
 ) -> Result<Estimate> {
     let start = Instant::now();
-    let plan = Plan::that_fits(counter, puzzle, false)?;
+    let plan = Plan::that_fits(counter, puzzle)?;
     let runner = Runner::new(counter, &plan)?;
     // More threads than CPUs would only slow each other's clocks.
     let workers = runner.threads.min(platform::usable_cpus());
@@ -148,7 +148,7 @@ pub fn estimate(
             counter.cancel.is_cancelled()
         })
     });
-    let modelled = plan.seconds_of(|units| units.len());
+    let modelled = plan.all_seconds();
     let (threads, memory) = match cores {
         Some(cores) => (cores, counter.memory.unwrap_or(u64::MAX)),
         None => (runner.threads, runner.memory),
@@ -240,7 +240,7 @@ fn sample<'a>(
             let (start, part) = (Instant::now(), plan.part_of(unit));
             let bytes = part.work.memory(1).least + runner.spare_memory() / workers as u64;
             let allowance = Allowance { bytes, seconds: longest.min(left().as_secs_f64() + 0.2) };
-            let guess = scale * part.work.probe(unit - part.first, &mut random, allowance);
+            let guess = scale * part.work.time_part(unit - part.first, &mut random, allowance);
             let samples = &mut strata.lock().unwrap()[index];
             samples.ended += 1;
             samples.sums = [samples.sums[0] + guess, samples.sums[1] + guess * guess];

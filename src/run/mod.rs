@@ -5,9 +5,12 @@ pub(crate) mod checkpoint;
 mod counter;
 pub(crate) mod estimate;
 mod forecast;
+mod limits;
 mod plan;
 mod pool;
 mod progress;
+#[cfg(test)]
+mod released;
 pub(crate) mod shard;
 mod stream;
 pub(crate) mod trace;

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::Counter;
-use super::pool::Runner;
-use crate::engine::{DarkQueens, Memory, Selected, Stratum, Work};
+use super::limits::{memory_cap, useful_threads};
+use crate::board::Orientation;
+use crate::engine::{DarkQueens, Memory, Partition, Selected, Stratum, Work};
 use crate::simd::Backend;
-use crate::{Engine, Error, Puzzle, Result};
+use crate::{Engine, Error, Puzzle, Result, platform};
 
 /// One engine's share of the units.
 pub(super) struct Part {
@@ -18,8 +19,8 @@ pub(super) struct Part {
 pub(super) struct Plan {
     /// Never [`Engine::Auto`].
     pub engine: Engine,
-    pub partition: u32,
-    pub orientation: Option<u8>,
+    pub partition: Partition,
+    pub orientation: Option<Orientation>,
     pub backend: Backend,
     pub parts: Vec<Part>,
     /// Those of all the parts, with the units numbered straight through.
@@ -34,27 +35,25 @@ pub(super) struct Plan {
 impl Plan {
     /// The plan for a whole count. Where blocked or given squares leave `parity` with too many units
     /// for the memory, `auto` backtracks. Shards never do this, since all must have the same units.
-    pub fn that_fits(counter: &Counter, puzzle: &Puzzle, recorded: bool) -> Result<Plan> {
-        let plan = Plan::new(counter, puzzle, recorded)?;
-        let may_change = (counter.settings.engine, plan.engine) == (Engine::Auto, Engine::Parity)
-            && !puzzle.is_plain();
-        if !may_change
-            || !matches!(
-                Runner::new(counter, &plan),
-                Err(Error::MemoryTooSmall(_) | Error::AddressSpace(_))
-            )
-        {
+    pub fn that_fits(counter: &Counter, puzzle: &Puzzle) -> Result<Plan> {
+        let plan = Plan::new(counter, puzzle)?;
+        let is_chosen_parity =
+            counter.settings.engine == Engine::Auto && plan.engine == Engine::Parity;
+        if !is_chosen_parity || puzzle.is_plain() {
+            return Ok(plan);
+        }
+        let threads = plan.useful_threads(counter.thread_count()?);
+        if memory_cap(counter, threads, plan.memory(threads).least).is_ok() {
             return Ok(plan);
         }
         drop(plan);
-        Plan::new(&counter.clone().engine(Engine::Backtrack), puzzle, recorded)
+        Plan::new(&counter.clone().engine(Engine::Backtrack), puzzle)
     }
 
-    /// `recorded` asks for the units as checkpoints know them, whatever depth is set.
-    pub fn new(counter: &Counter, puzzle: &Puzzle, recorded: bool) -> Result<Plan> {
+    pub fn new(counter: &Counter, puzzle: &Puzzle) -> Result<Plan> {
         let backend = Backend::new(counter.simd)?;
         let Selected { engine, partition, orientation, works, multiple } =
-            Selected::new(puzzle, counter.subset, &counter.settings, backend, recorded)?;
+            Selected::new(puzzle, counter.subset, &counter.settings, backend)?;
         let mut plan = Plan {
             engine,
             partition,
@@ -99,6 +98,16 @@ impl Plan {
             .zip(&self.costs)
             .map(|(start, &(end, seconds))| count(start..end) as f64 * seconds)
             .sum()
+    }
+
+    /// The modelled core-seconds of all the units.
+    pub fn all_seconds(&self) -> f64 {
+        self.seconds_of(|units| units.len())
+    }
+
+    /// How many of these threads are worth starting.
+    pub fn useful_threads(&self, threads: usize) -> usize {
+        useful_threads(threads, self.all_seconds(), platform::usable_cpus)
     }
 
     /// The needs of the whole process.

@@ -1,14 +1,16 @@
 //! Runs a plan's units on a rayon pool of its own, while the calling thread watches.
 
 use std::ops::Deref;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, mpsc};
+use std::sync::{Mutex, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::limits::memory_cap;
 use super::plan::Plan;
 use super::trace::{Phase, Span, Trace};
 use super::{Counter, Resources};
@@ -43,35 +45,6 @@ pub(super) fn start(threads: usize, cpus: &[usize]) -> Result<ThreadPool> {
         .map_err(|error| Error::ThreadStart(threads, error.to_string()))
 }
 
-/// How many of `threads` are worth starting for this many modelled core-seconds on this many CPUs.
-/// Each idle rayon worker searches all the others for work, so a pool's own cost grows as the square
-/// of its size.
-pub(super) fn useful_threads(threads: usize, seconds: f64, cpus: impl FnOnce() -> usize) -> usize {
-    /// A pool of this size costs next to nothing, and makes up for a model that guesses low.
-    const ALWAYS: usize = 64;
-    const SECONDS_EACH: f64 = 1e-3;
-    if threads <= ALWAYS {
-        return threads;
-    }
-    threads.min(ALWAYS.max(((seconds / SECONDS_EACH) as usize).min(2 * cpus())))
-}
-
-/// The cap on a count that needs `least` bytes with this many threads.
-pub(super) fn memory_cap(counter: &Counter, threads: usize, least: u64) -> Result<u64> {
-    /// The address space that a thread's stack takes, with some to spare.
-    const STACK: u64 = 3 << 20;
-    let cap = counter.memory.unwrap_or_else(|| match platform::available_memory() {
-        Some(available) => (available / 4 * 3).max(least.min(available)),
-        None => (4 << 30).max(least),
-    });
-    let stacks = threads as u64 * STACK;
-    match platform::address_space_left().map(|left| left.saturating_sub(stacks) / 8 * 7) {
-        _ if cap < least => Err(Error::MemoryTooSmall(least)),
-        Some(room) if room < least => Err(Error::AddressSpace((least - room) / 7 * 8)),
-        room => Ok(room.map_or(cap, |room| room.min(cap))),
-    }
-}
-
 /// A plan with the threads and memory to run it. Making one checks all that can be checked ahead.
 pub(super) struct Runner<'a> {
     counter: &'a Counter,
@@ -100,11 +73,7 @@ impl<'a> Runner<'a> {
         let asked_threads = counter.thread_count()?;
         let threads = match trace {
             Some(_) => asked_threads,
-            None => useful_threads(
-                asked_threads,
-                plan.seconds_of(|units| units.len()),
-                platform::usable_cpus,
-            ),
+            None => plan.useful_threads(asked_threads),
         };
         let least = plan.memory(threads).least;
         let memory = memory_cap(counter, threads, least)?;
@@ -125,7 +94,7 @@ impl<'a> Runner<'a> {
         Count {
             total,
             engine: self.plan.engine,
-            partition: self.plan.partition,
+            partition: self.plan.partition.number(),
             simd,
             threads: self.asked_threads,
             elapsed,
@@ -135,7 +104,7 @@ impl<'a> Runner<'a> {
 
     pub fn resources(&self) -> Resources {
         Resources {
-            engine: (self.plan.engine, self.plan.partition),
+            engine: (self.plan.engine, self.plan.partition.number()),
             simd: self.plan.backend.simd(),
             threads: self.threads,
             lowered_by: platform::default_threads().1.filter(|_| self.counter.threads.is_none()),
@@ -166,6 +135,7 @@ impl<'a> Runner<'a> {
             stop: Stop::default(),
             done: AtomicU64::new(0),
             finished: Mutex::default(),
+            broken: OnceLock::new(),
         };
         let mut left = wanted.count_ones(..);
         let (sender, ended) = mpsc::channel();
@@ -174,7 +144,7 @@ impl<'a> Runner<'a> {
             let _stop = StopOnDrop(&ledger.stop);
             let ledger = &ledger;
             scope.spawn(move |_| {
-                ledger.count();
+                ledger.guarded(|| ledger.count());
                 _ = sender.send(());
             });
             loop {
@@ -186,7 +156,7 @@ impl<'a> Runner<'a> {
                 left -= finished.len();
                 watch(&finished, ledger.done.load(Ordering::Relaxed) as f64 / WHOLE)?;
                 if !matches!(outcome, Err(mpsc::RecvTimeoutError::Timeout)) {
-                    return if left == 0 { Ok(()) } else { Err(Error::Cancelled) };
+                    return ledger.outcome(left);
                 }
             }
         })
@@ -210,9 +180,37 @@ struct Ledger<'a> {
     stop: Stop,
     done: AtomicU64,
     finished: Mutex<Vec<Finished>>,
+    /// The first invariant that an engine found broken.
+    broken: OnceLock<String>,
 }
 
 impl Ledger<'_> {
+    /// Runs an engine's code. If one of its assertions fails, the whole count stops at once.
+    fn guarded<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let failure = match catch_unwind(AssertUnwindSafe(work)) {
+            Ok(result) => return Some(result),
+            Err(failure) => failure,
+        };
+        let text = failure.downcast_ref::<String>().map(String::as_str);
+        let cause = text.or(failure.downcast_ref::<&str>().copied()).unwrap_or("no reason given");
+        self.broken.get_or_init(|| cause.to_owned());
+        self.stop.set();
+        None
+    }
+
+    /// What a run comes to, if it ends with this many units left.
+    fn outcome(&self, left: usize) -> Result<()> {
+        let cause = match self.broken.get() {
+            Some(cause) => cause.clone(),
+            None if left == 0 => return Ok(()),
+            None if self.stop.is_set() => return Err(Error::Cancelled),
+            None => format!("{left} units were never finished"),
+        };
+        Err(Error::Inconsistent(format!(
+            "the count was stopped by a failed check: {cause}; suspect the hardware, or a bug"
+        )))
+    }
+
     fn count(&self) {
         let runner = self.runner;
         for part in &runner.plan.parts {
@@ -229,10 +227,15 @@ fn numbers(family: &Family) -> impl ParallelIterator<Item = usize> + use<> {
 }
 
 /// Gives nothing after a stop.
-fn steal(family: Family, stop: &Stop) -> Option<()> {
+fn steal(family: Family, ledger: &Ledger) -> Option<()> {
     numbers(&family).try_for_each(|number| {
-        let more = (!stop.is_set()).then(|| (family.job)(number))?;
-        more.map_or(Some(()), |more| steal(more, stop))
+        if ledger.stop.is_set() {
+            return None;
+        }
+        match ledger.guarded(|| (family.job)(number))? {
+            Some(more) => steal(more, ledger),
+            None => Some(()),
+        }
     })
 }
 
@@ -258,7 +261,7 @@ impl Crew for PartCrew<'_> {
     fn run<'a>(&self, jobs: &mut (dyn Iterator<Item = Job<'a>> + Send)) {
         let jobs = jobs.take_while(|_| !self.stop().is_set());
         let Some((trace, _)) = self.ledger.runner.trace else {
-            return jobs.par_bridge().for_each(|job| job());
+            return jobs.par_bridge().for_each(|job| _ = self.ledger.guarded(job));
         };
         let start = Instant::now();
         let timed = jobs.enumerate().par_bridge().map(|(order, job)| (order, Span::of(job).0));
@@ -270,7 +273,7 @@ impl Crew for PartCrew<'_> {
 
     fn steal(&self, family: Family) {
         let Some((trace, _)) = self.ledger.runner.trace else {
-            steal(family, self.stop());
+            steal(family, self.ledger);
             return;
         };
         let start = Instant::now();
@@ -303,13 +306,18 @@ impl Crew for PartCrew<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::engine::Fault;
+    use crate::{Counter, Engine, Error, Puzzle};
 
     #[test]
-    fn a_short_count_or_a_small_machine_starts_fewer_threads_than_asked() {
-        let started = [0.0, 0.5, 10.0].map(|seconds| useful_threads(4096, seconds, || 4096));
-        assert_eq!(started, [64, 500, 4096]);
-        assert_eq!([2, 100].map(|cpus| useful_threads(4096, 10.0, || cpus)), [64, 200]);
-        assert_eq!([1, 3, 64].map(|threads| useful_threads(threads, 0.0, || 1)), [1, 3, 64]);
+    fn a_broken_invariant_stops_the_count_with_an_error() {
+        let mut counter = Counter::new().engine(Engine::Parity);
+        counter.settings.tuning.fault = Some(Fault::Size);
+        match counter.count(&Puzzle::new(12).unwrap()) {
+            Err(Error::Inconsistent(cause)) => {
+                assert!(cause.contains("fewer placements"), "{cause}")
+            }
+            other => panic!("{other:?}"),
+        }
     }
 }

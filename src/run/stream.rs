@@ -45,7 +45,7 @@ impl Solutions {
             ahead: 1,
             stop: StopOnDrop(Arc::default()),
             pool: pool::start(
-                pool::useful_threads(
+                super::limits::useful_threads(
                     counter.thread_count()?.min(MOST_AHEAD),
                     f64::MAX,
                     crate::platform::usable_cpus,

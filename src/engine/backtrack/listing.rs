@@ -3,13 +3,12 @@
 //! The columns before a job's are settled one after another, and a branch is entered only once the
 //! [`scout`] has found a solution in it. So no time goes to a dead one, however large it is.
 
-use super::SECONDS_PER_NODE;
 use super::kernel::{self, LOOK_AHEAD, MAX_LISTED_COLUMNS};
 use super::prefix::Prefix;
 use super::scout::{Rows, Share, Verdict, scout};
 use crate::board::{Grid, bits};
-use crate::engine::Stop;
 use crate::engine::reason::reduced;
+use crate::engine::{Costs, Stop};
 use crate::simd::Backend;
 use crate::{CancelToken, Solution, Subset};
 
@@ -56,7 +55,8 @@ impl Listing {
         let root = Prefix::root(grid, subset == Subset::Unique);
         let census = root.census(grid, LOOK_AHEAD);
         let seconds_each = |depth: usize| {
-            census[depth..].iter().sum::<f64>() * SECONDS_PER_NODE / census[depth].max(1.0)
+            let nodes = census[depth..].iter().sum::<f64>() / census[depth].max(1.0);
+            nodes * Costs::FITTED.backtrack_node * 1e-9
         };
         let mut depths = grid.size.saturating_sub(MAX_LISTED_COLUMNS)..grid.size;
         let depth = depths.find(|&depth| seconds_each(depth) <= JOB_SECONDS).unwrap_or(grid.size);

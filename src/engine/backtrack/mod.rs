@@ -19,28 +19,38 @@ pub(crate) use listing::Listing;
 use oorandom::Rand64;
 use prefix::Prefix;
 
-use super::{Allowance, Crew, Family, Memory, Stop, Stratum, Subtotal, Work, pick, scatter};
+use super::costs::stored;
+use super::{Allowance, Costs, Crew, Family, Memory, Stop, Stratum, Subtotal, Work, pick, scatter};
 use crate::board::Grid;
 use crate::simd::Backend;
 
-/// Modelled time for one node of [`Prefix::census`].
-const SECONDS_PER_NODE: f64 = 2.0e-9;
 /// With this many jobs each, threads end within about 1% of each other.
 const JOBS_PER_THREAD: f64 = 64.0;
 /// The mean job takes between these times, so that it repays its set-up and progress still shows.
 const JOB_SECONDS: [f64; 2] = [100e-6, 1.0];
 /// How long a sampled part of a unit should take.
-const PROBE_SECONDS: f64 = 2e-3;
+const PART_SECONDS: f64 = 2e-3;
 
 /// How many columns become jobs.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) enum Depth {
     /// As many as the threads need.
+    #[default]
     Auto,
     /// This many. If that is shorter than a unit, the units are shortened too.
     Exactly(usize),
     /// This many, but the units stay as checkpoints know them.
     AtLeast(usize),
+}
+
+impl Depth {
+    /// The same jobs as nearly as may be, with the units as checkpoints know them.
+    pub fn keeping_units(self) -> Depth {
+        match self {
+            Depth::Exactly(depth) => Depth::AtLeast(depth),
+            other => other,
+        }
+    }
 }
 
 pub(crate) struct Backtrack {
@@ -50,23 +60,32 @@ pub(crate) struct Backtrack {
     units: Vec<Prefix>,
     /// The estimated number of nodes at each depth.
     census: Vec<f64>,
+    seconds_per_node: f64,
 }
 
 impl Backtrack {
-    pub fn new(grid: &Grid, backend: Backend, depth: Depth) -> Backtrack {
+    pub fn new(grid: &Grid, backend: Backend, depth: Depth, costs: &Costs) -> Backtrack {
         let most = if let Depth::Exactly(depth) = depth { depth } else { grid.size };
         let census = Prefix::root(grid, true).census(grid, kernel::LOOK_AHEAD);
-        Backtrack { grid: *grid, backend, depth, units: units(grid, most), census }
+        let seconds_per_node = costs.backtrack_node * 1e-9;
+        Backtrack {
+            grid: *grid,
+            backend,
+            depth,
+            units: units(grid, most),
+            census,
+            seconds_per_node,
+        }
     }
 
-    /// The modelled core-seconds for a board, without making its units.
-    pub fn modelled_seconds(grid: &Grid) -> f64 {
-        Prefix::root(grid, true).census(grid, kernel::LOOK_AHEAD).iter().sum::<f64>()
-            * SECONDS_PER_NODE
+    /// The modelled core-seconds by which boards and engines are compared. It makes no units.
+    pub fn seconds_to_compare(grid: &Grid) -> f64 {
+        let census = Prefix::root(grid, true).census(grid, kernel::LOOK_AHEAD);
+        census.iter().sum::<f64>() * stored::SECONDS_PER_NODE
     }
 
     fn seconds(&self) -> f64 {
-        self.census.iter().sum::<f64>() * SECONDS_PER_NODE
+        self.census.iter().sum::<f64>() * self.seconds_per_node
     }
 
     /// The first depth with about this many prefixes, or else the one with the most.
@@ -155,10 +174,20 @@ impl Work for Backtrack {
         crew.steal(Family { count, job: Box::new(job) });
     }
 
+    #[cfg(test)]
+    fn describe(&self, write: &mut dyn FnMut(u64)) {
+        self.grid.columns.iter().for_each(|&open| write(open.into()));
+        for unit in &self.units {
+            [unit.open, unit.down, unit.up, unit.weight() as u32]
+                .into_iter()
+                .for_each(|mask| write(mask.into()));
+        }
+    }
+
     /// Knuth's estimate: a random descent, scaled by the choices that it passed.
-    fn probe(&self, unit: usize, random: &mut Rand64, _allowance: Allowance) -> f64 {
+    fn time_part(&self, unit: usize, random: &mut Rand64, _allowance: Allowance) -> f64 {
         let (mut prefix, mut scale) = (self.units[unit], 1.0);
-        for _ in prefix.depth()..self.depth_with(self.seconds() / (4.0 * PROBE_SECONDS)) {
+        for _ in prefix.depth()..self.depth_with(self.seconds() / (4.0 * PART_SECONDS)) {
             let children: Vec<Prefix> = prefix.children(&self.grid).collect();
             if children.is_empty() {
                 return 0.0;

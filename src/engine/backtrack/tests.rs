@@ -11,7 +11,12 @@ fn every_back_end_and_depth_gives_the_published_count() {
         Backend::all().into_iter().flat_map(|backend| (0..=12).map(move |size| (backend, size)))
     {
         for depth in [0, 1, 2, 3, 5, 40].map(Depth::Exactly).into_iter().chain([Depth::Auto]) {
-            let count = total(&Backtrack::new(&Grid::plain(size), backend, depth));
+            let count = total(&Backtrack::new(
+                &Grid::plain(size),
+                backend,
+                depth,
+                &crate::engine::Costs::FITTED,
+            ));
             assert_eq!(
                 Some(count),
                 published(Subset::All, size),
@@ -35,7 +40,7 @@ fn counts_and_lists_match_the_reference_on_small_and_on_wide_boards() {
         for backend in Backend::all() {
             for depth in [Depth::Exactly(0), Depth::Auto] {
                 assert_eq!(
-                    total(&Backtrack::new(&grid, backend, depth)),
+                    total(&Backtrack::new(&grid, backend, depth, &crate::engine::Costs::FITTED)),
                     expected.len() as u128,
                     "{backend:?}, {puzzle:?}"
                 );
@@ -56,7 +61,16 @@ fn counts_and_lists_match_the_reference_on_small_and_on_wide_boards() {
 #[test]
 fn recorded_units_do_not_depend_on_depth_or_threads() {
     let units = |depth, threads| {
-        subtotals(&Backtrack::new(&Grid::plain(13), Backend::PORTABLE, depth), threads, 0)
+        subtotals(
+            &Backtrack::new(
+                &Grid::plain(13),
+                Backend::PORTABLE,
+                depth,
+                &crate::engine::Costs::FITTED,
+            ),
+            threads,
+            0,
+        )
     };
     for (depth, threads) in [(Depth::Auto, 512), (Depth::AtLeast(1), 1), (Depth::AtLeast(6), 1)] {
         assert_eq!(units(depth, threads), units(Depth::Auto, 1));
@@ -65,7 +79,12 @@ fn recorded_units_do_not_depend_on_depth_or_threads() {
 
 #[test]
 fn there_are_enough_jobs_for_512_threads_and_none_is_long() {
-    let twenty = Backtrack::new(&Grid::plain(20), Backend::PORTABLE, Depth::Auto);
+    let twenty = Backtrack::new(
+        &Grid::plain(20),
+        Backend::PORTABLE,
+        Depth::Auto,
+        &crate::engine::Costs::FITTED,
+    );
     let deeper = |prefixes: Vec<Prefix>, _| {
         prefixes.iter().flat_map(|prefix| prefix.children(&twenty.grid)).collect()
     };
@@ -73,5 +92,14 @@ fn there_are_enough_jobs_for_512_threads_and_none_is_long() {
         (0..twenty.job_depth(512)).fold(vec![Prefix::root(&twenty.grid, true)], deeper).len();
     assert_eq!(twenty.job_depth(2), 3);
     assert!(jobs >= 32 * 512, "{jobs} jobs");
-    assert!(Backtrack::new(&Grid::plain(28), Backend::PORTABLE, Depth::Auto).job_depth(1) >= 8);
+    assert!(
+        Backtrack::new(
+            &Grid::plain(28),
+            Backend::PORTABLE,
+            Depth::Auto,
+            &crate::engine::Costs::FITTED
+        )
+        .job_depth(1)
+            >= 8
+    );
 }

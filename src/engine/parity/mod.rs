@@ -31,22 +31,20 @@ mod sum;
 #[cfg(test)]
 mod tests;
 
-pub use blocking::model::Tuning;
-pub use blocking::trial::Trial;
+pub use blocking::lone_kernel::LoneKernel;
+pub use blocking::tuning::Tuning;
 use oorandom::Rand64;
 
-use super::{Allowance, Crew, DarkQueens, Memory, Stratum, Term, Work};
+use super::costs::stored::SLIDE_FROM;
+use super::{Allowance, Crew, DarkQueens, Memory, Partition, Stratum, Term, Work};
 use crate::board::Grid;
 use crate::simd::Backend;
 use blocking::Product;
 use blocking::model::Model;
-use sum::{Panel, Partition, even_pieces};
-
-/// Partition 2 is the default for even plain boards from this size on, where it is the faster.
-const SLIDE_FROM: usize = 22;
+use sum::{Panel, Tiling};
 
 pub(crate) struct Parity {
-    partition: Partition,
+    tiling: Tiling,
     /// One for each class of the partition.
     models: Vec<Model>,
     backend: Backend,
@@ -60,15 +58,21 @@ impl Parity {
     }
 
     /// The partition that a board takes by default.
-    pub fn usual_partition(grid: &Grid) -> u32 {
-        if Parity::can_slide(grid) && grid.size >= SLIDE_FROM { 2 } else { 1 }
+    pub fn usual_partition(grid: &Grid) -> Partition {
+        if Parity::can_slide(grid) && grid.size >= SLIDE_FROM {
+            Partition::Sliding
+        } else {
+            Partition::Direct
+        }
     }
 
-    /// `partition` is 1, or 2 for a board that [`Parity::can_slide`].
-    pub fn new(grid: &Grid, partition: u32, backend: Backend, tuning: Tuning) -> Parity {
+    /// A board that is to be recast has been already. One that is to slide [`Parity::can_slide`].
+    pub fn new(grid: &Grid, partition: Partition, backend: Backend, tuning: Tuning) -> Parity {
         match partition {
-            1 => Parity::of(sum::terms::partition(grid), backend, tuning),
-            _ => Parity::of(sum::shapes::partition(grid), backend, tuning),
+            Partition::Direct | Partition::Recast => {
+                Parity::of(sum::terms::tiling(grid), backend, tuning)
+            }
+            Partition::Sliding => Parity::of(sum::shapes::tiling(grid), backend, tuning),
         }
     }
 
@@ -79,22 +83,21 @@ impl Parity {
 
     /// The panel that a unit is counted in, when all the units around it are wanted too.
     fn panel_around(&self, unit: usize) -> Panel {
-        let panel = self.partition.panel_of(unit);
-        let mut few = even_pieces(panel.units.clone(), self.partition.grain);
-        match few.find(|units| units.contains(&unit)) {
-            Some(units) if self.models[panel.tile.class].is_flipped() => panel.flipped(units),
-            _ => panel,
-        }
+        let defined = self.tiling.panel_of(unit);
+        let flip = self.models[defined.tile.class].flip;
+        let all_units = defined.units.clone().collect();
+        let mut panels = defined.as_counted(all_units, flip, self.tiling.grain).into_iter();
+        panels.find(|(_, units)| units.contains(&unit)).expect("a unit is in its own panel").0
     }
 
     fn of<C: Product + 'static>(
-        (partition, classes): (Partition, Vec<C>),
+        (tiling, classes): (Tiling, Vec<C>),
         backend: Backend,
         tuning: Tuning,
     ) -> Parity {
-        let model = |(number, class)| Model::new(Box::new(class), &partition, number, &tuning);
+        let model = |(number, class)| Model::new(Box::new(class), &tiling, number, &tuning);
         let models = classes.into_iter().enumerate().map(model).collect();
-        Parity { partition, models, backend, tuning }
+        Parity { tiling, models, backend, tuning }
     }
 }
 
@@ -105,13 +108,13 @@ impl Work for Parity {
                 queens: class.dark_queens(),
                 is_mirrored: class.is_mirrored(),
             }),
-            ..self.partition.stratum(number, *seconds_per_size)
+            ..self.tiling.stratum(number, *seconds_per_size)
         };
         self.models.iter().enumerate().map(stratum).collect()
     }
 
     fn multiple(&self) -> u128 {
-        self.partition.multiple
+        self.tiling.multiple
     }
 
     fn memory(&self, threads: usize) -> Memory {
@@ -122,8 +125,13 @@ impl Work for Parity {
         blocking::schedule::count(self, crew, memory)
     }
 
-    fn probe(&self, unit: usize, random: &mut Rand64, allowance: Allowance) -> f64 {
-        blocking::probe::probe(self, unit, random, allowance)
+    fn time_part(&self, unit: usize, random: &mut Rand64, allowance: Allowance) -> f64 {
+        blocking::timing::time_part(self, unit, random, allowance)
+    }
+
+    #[cfg(test)]
+    fn describe(&self, write: &mut dyn FnMut(u64)) {
+        tests::describe(self, write)
     }
 
     fn sample_terms(
@@ -132,6 +140,6 @@ impl Work for Parity {
         random: &mut Rand64,
         memory: u64,
     ) -> Option<(Vec<Term>, u128)> {
-        Some(blocking::sample::terms(self, unit, random, memory))
+        Some(blocking::spot_check::terms(self, unit, random, memory))
     }
 }

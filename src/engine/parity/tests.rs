@@ -8,6 +8,7 @@ use oorandom::Rand64;
 use super::kernel::KERNELS;
 use super::sum::plain;
 use super::*;
+use crate::engine::Partition::{Direct, Sliding};
 use crate::engine::testing::{
     Moment, holed_board, nearly_full_board, some_subtotals, subtotals, total,
 };
@@ -18,7 +19,11 @@ fn best() -> Backend {
     Backend::new(Simd::Auto).unwrap()
 }
 
-fn usual(size: usize, partition: u32) -> Parity {
+fn partitions(grid: &Grid) -> Vec<Partition> {
+    if Parity::can_slide(grid) { vec![Direct, Sliding] } else { vec![Direct] }
+}
+
+fn usual(size: usize, partition: Partition) -> Parity {
     Parity::new(&Grid::plain(size), partition, best(), Tuning::default())
 }
 
@@ -32,10 +37,10 @@ fn tunings() -> impl Iterator<Item = Tuning> {
 
 /// The engine on every back end, with each tuning and each partition that the board has.
 fn variants(grid: &Grid) -> impl Iterator<Item = Parity> {
-    let last = if Parity::can_slide(grid) { 2 } else { 1 };
     let cases = tunings().flat_map(move |tuning| {
-        (1..=last)
-            .filter(move |&partition| partition == 1 || tuning.flip == Some(false))
+        partitions(grid)
+            .into_iter()
+            .filter(move |&partition| partition == Direct || tuning.flip == Some(false))
             .map(move |partition| (partition, tuning))
     });
     cases.flat_map(move |(partition, tuning)| {
@@ -94,12 +99,12 @@ fn every_kernel_gives_the_published_counts() {
 #[test]
 fn each_unit_of_partition_2_is_the_weighted_sum_of_its_plain_quadruples() {
     for size in [8, 10, 12] {
-        let (grid, engine) = (Grid::plain(size), usual(size, 2));
-        let classes = sum::shapes::partition(&grid).1;
+        let (grid, engine) = (Grid::plain(size), usual(size, Sliding));
+        let classes = sum::shapes::tiling(&grid).1;
         for (unit, subtotal) in subtotals(&engine, 1, u64::MAX).into_iter().enumerate() {
-            let panel = engine.partition.panel_of(unit);
-            let quadruples =
-                classes[panel.tile.class].quadruples(&panel.tile, panel.strip(unit).start);
+            let panel = engine.tiling.panel_of(unit);
+            let quadruples = classes[panel.tile.class]
+                .quadruples(&panel.tile, panel.places(unit).streamed.start);
             let sums = quadruples.map(|(rows, columns, weight)| {
                 u128::from(weight) * plain::quadruple(&grid, rows, columns)
             });
@@ -111,7 +116,7 @@ fn each_unit_of_partition_2_is_the_weighted_sum_of_its_plain_quadruples() {
 /// On an even board, a class stands for k and N − k dark queens together.
 fn assert_subtotals(table: &[(usize, &[(usize, u128)])]) {
     for &(size, expected) in table {
-        for partition in 1..=2 - size as u32 % 2 {
+        for partition in partitions(&Grid::plain(size)) {
             assert_eq!(
                 by_class(&usual(size, partition)),
                 expected,
@@ -142,7 +147,7 @@ fn slow_subtotals_past_32_bits() {
         &[(5, 26_296), (7, 156_210_840), (9, 3_508_201_080), (11, 1_298_380_976), (13, 5_238_656)],
     )]);
     assert_eq!(
-        by_class(&usual(20, 2)),
+        by_class(&usual(20, Sliding)),
         [(6, 12_533_164), (8, 8_807_622_928), (10, 30_209_032_792)]
     );
 }
@@ -173,7 +178,7 @@ fn the_widest_masks_work() {
         let puzzle = nearly_full_board(size, 14, &mut random);
         let expected = textbook::count(&puzzle);
         for tuning in tunings() {
-            let classes = by_class(&Parity::new(&Grid::new(&puzzle), 1, best(), tuning));
+            let classes = by_class(&Parity::new(&Grid::new(&puzzle), Direct, best(), tuning));
             assert_eq!(classes.iter().map(|class| class.1).sum::<u128>(), expected, "{puzzle:?}");
             most_rows = classes
                 .iter()
@@ -186,7 +191,7 @@ fn the_widest_masks_work() {
 
 #[test]
 fn no_tuning_or_memory_cap_moves_a_subtotal() {
-    for (size, partition) in [(11, 1), (12, 1), (12, 2)] {
+    for (size, partition) in [(11, Direct), (12, Direct), (12, Sliding)] {
         let expected = subtotals(&usual(size, partition), 1, u64::MAX);
         for forced in tunings() {
             for tuning in [
@@ -199,7 +204,7 @@ fn no_tuning_or_memory_cap_moves_a_subtotal() {
             }
         }
     }
-    for (size, partition, flip) in [(17, 1, false), (17, 1, true), (16, 2, false)] {
+    for (size, partition, flip) in [(17, Direct, false), (17, Direct, true), (16, Sliding, false)] {
         let engine = Parity::new(
             &Grid::plain(size),
             partition,
@@ -212,7 +217,7 @@ fn no_tuning_or_memory_cap_moves_a_subtotal() {
 
 #[test]
 fn lists_that_do_not_fit_the_cap_are_packed_in_parts() {
-    let engine = usual(22, 2);
+    let engine = usual(22, Sliding);
     let first_of_each = engine.strata().into_iter().map(|stratum| stratum.groups[1].units.start);
     let count =
         |memory| some_subtotals(&engine, first_of_each.clone().collect(), memory, Moment::Never);
@@ -224,9 +229,12 @@ fn lists_that_do_not_fit_the_cap_are_packed_in_parts() {
 #[test]
 fn a_count_that_is_stopped_at_random_moments_resumes_to_the_same_subtotals() {
     let mut random = Rand64::new(4);
-    for (partition, flip, is_tight) in
-        [(1, false, false), (1, true, true), (2, false, false), (2, false, true)]
-    {
+    for (partition, flip, is_tight) in [
+        (Direct, false, false),
+        (Direct, true, true),
+        (Sliding, false, false),
+        (Sliding, false, true),
+    ] {
         let engine = Parity::new(
             &Grid::plain(16),
             partition,
@@ -264,11 +272,53 @@ fn a_count_that_is_stopped_at_random_moments_resumes_to_the_same_subtotals() {
 #[test]
 fn some_kernel_takes_each_class_of_the_largest_boards() {
     for size in 27..=32 {
-        for model in (1..=2 - size as u32 % 2).flat_map(|partition| usual(size, partition).models) {
+        for model in partitions(&Grid::plain(size))
+            .into_iter()
+            .flat_map(|partition| usual(size, partition).models)
+        {
             let queens = model.methods.each_ref().map(|method| method.load.streamed_queens);
             assert!(
                 queens.iter().all(|&queens| KERNELS.iter().any(|kernel| kernel.takes(queens + 1)))
             );
+        }
+    }
+}
+
+/// Writes every panel's bounds, some of its terms with their weights, and every line set of every axis.
+pub(super) fn describe(engine: &Parity, write: &mut dyn FnMut(u64)) {
+    use super::sum::Axis;
+    let mut random = Rand64::new(0);
+    let mut ends = vec![[0; 4]; engine.models.len()];
+    for number in 0..engine.tiling.panel_count() {
+        let panel = engine.tiling.panel(number);
+        let tile = &panel.tile;
+        let axes = [&tile.band, &panel.rows, &tile.columns[0], &tile.columns[1]];
+        for (end, places) in ends[tile.class].iter_mut().zip(axes) {
+            *end = places.end.max(*end);
+            write(places.start as u64);
+            write(places.end as u64);
+        }
+        let rows = panel.places(panel.units.end - 1).streamed;
+        [panel.units.end, rows.start, rows.end].into_iter().for_each(|number| write(number as u64));
+        if number % 16 == 0 {
+            for chosen in engine.models[tile.class].class.some_terms(tile, rows.start, &mut random)
+            {
+                let Term { rows, columns, is_dark, weight } = chosen.term;
+                [rows.into(), columns.into(), is_dark.into(), weight as u64]
+                    .into_iter()
+                    .for_each(&mut *write);
+            }
+        }
+    }
+    for (model, ends) in engine.models.iter().zip(ends) {
+        let layout = model.class.layouts(0).len() - 1;
+        let axes = [Axis::HeldRows, Axis::StreamedRows, Axis::HeldColumns, Axis::StreamedColumns];
+        for (axis, end) in axes.into_iter().zip(ends) {
+            model
+                .class
+                .lines(0, layout, axis, 0..end)
+                .iter()
+                .for_each(|lines| write(lines.set.into()));
         }
     }
 }

@@ -9,6 +9,7 @@ use oorandom::Rand64;
 use rayon::prelude::*;
 
 use super::collect::{Collected, Record};
+use crate::board::Orientation;
 use crate::engine::{Term, textbook};
 use crate::run::plan::Plan;
 use crate::run::pool::{self, Runner};
@@ -82,10 +83,13 @@ pub fn audit(
     records.truncate(sample);
     let searched: Vec<usize> =
         records.iter().take(MOST_SEARCHED).map(|record| record.unit).collect();
+    // The terms of a recast board are of its turned lines. Reducing it changed none of them.
+    let puzzle =
+        all.header.puzzle.oriented(all.header.orientation.unwrap_or(Orientation::AS_GIVEN));
     let terms = search_terms(
         counter,
         &all.header.plan(counter, &paths[0])?,
-        &all.header.puzzle,
+        &puzzle,
         &searched,
         audit.seed,
     )?;

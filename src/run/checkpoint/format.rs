@@ -5,7 +5,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::provenance::Run;
-use crate::engine::Settings;
+use crate::board::Orientation;
+use crate::engine::Partition;
 use crate::run::plan::Plan;
 use crate::run::shard::Shard;
 use crate::{Counter, Engine, Error, Puzzle, Result, Square, Subset};
@@ -30,10 +31,9 @@ pub(super) struct Header {
     pub puzzle: Puzzle,
     pub subset: Subset,
     pub engine: Engine,
-    /// The version of what a unit's number means, and of how units are dealt to shards.
-    pub partition: u32,
+    pub partition: Partition,
     /// Only partition 3 has one.
-    pub orientation: Option<u8>,
+    pub orientation: Option<Orientation>,
     pub units: usize,
     pub shard: Shard,
 }
@@ -89,7 +89,9 @@ impl Header {
         let mut body =
             format!("{MAGIC}{format} n={} count={subset} engine={engine}", puzzle.size());
         _ = write!(body, " partition={partition}");
-        body.extend(orientation.map(|orientation| format!(" orientation={orientation}")));
+        body.extend(
+            orientation.map(|orientation| format!(" orientation={}", orientation.number())),
+        );
         _ = write!(body, " units={units} shard={shard}");
         for (name, squares) in [("queens", puzzle.queens()), ("blocked", puzzle.blocked())] {
             _ = write!(
@@ -127,7 +129,7 @@ impl Header {
         };
         for (name, value, known) in [
             ("format", body.split(' ').next(), FORMAT),
-            ("partition", field("partition"), Settings::LAST_PARTITION.into()),
+            ("partition", field("partition"), Partition::ALL.len() as u64),
         ] {
             if let Some(version) =
                 value.and_then(|value| value.parse::<u64>().ok()).filter(|&version| version > known)
@@ -149,10 +151,10 @@ impl Header {
                 puzzle,
                 subset: SUBSETS.iter().find(|(_, name)| field("count") == Some(name))?.0,
                 engine: field("engine")?.parse().ok().filter(|&engine| engine != Engine::Auto)?,
-                partition: field("partition")?.parse().ok()?,
+                partition: Partition::from_number(field("partition")?.parse().ok()?).ok()?,
                 orientation: field("orientation")
                     .and_then(|text| text.parse().ok())
-                    .filter(|&orientation| orientation < 8),
+                    .and_then(Orientation::from_number),
                 units: field("units")?.parse().ok()?,
                 shard: field("shard")?.parse().ok()?,
             })
@@ -183,10 +185,13 @@ impl Header {
 
     /// The units that the file's numbers stand for, set up as `counter` asks.
     pub fn plan(&self, counter: &Counter, path: &Path) -> Result<Plan> {
-        let mut counter =
-            counter.clone().engine(self.engine).partition(self.partition).subset(self.subset);
+        let mut counter = counter
+            .for_checkpoints()
+            .engine(self.engine)
+            .partition(self.partition.number())
+            .subset(self.subset);
         counter.settings.orientation = self.orientation;
-        let plan = Plan::new(&counter, &self.puzzle, true).map_err(|error| match error {
+        let plan = Plan::new(&counter, &self.puzzle).map_err(|error| match error {
             Error::NoSuchPartition(_) => Error::WrongCheckpoint(path.to_owned(), error.to_string()),
             other => other,
         })?;

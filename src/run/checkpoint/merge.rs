@@ -75,9 +75,9 @@ impl Collected<'_> {
         }
         let share = |units: &FixedBitSet| match units.is_full() {
             true => 1.0,
-            false => (plan.seconds_of(|range| units.count_ones(range))
-                / plan.seconds_of(|range| range.len()))
-            .min(0.9999),
+            false => {
+                (plan.seconds_of(|range| units.count_ones(range)) / plan.all_seconds()).min(0.9999)
+            }
         };
 
         let shards = self.main_deal();
@@ -95,7 +95,7 @@ impl Collected<'_> {
             puzzle: header.puzzle.clone(),
             subset: header.subset,
             engine: header.engine,
-            partition: header.partition,
+            partition: header.partition.number(),
             shards,
             missing: missing.ones().collect(),
             total,

@@ -223,8 +223,12 @@ impl Counter {
             let plan = header.plan(self, path)?;
             return Ok((header, plan));
         }
-        let plan =
-            if *shard == Shard::WHOLE { Plan::that_fits } else { Plan::new }(self, puzzle, true)?;
+        let counter = self.for_checkpoints();
+        let plan = if *shard == Shard::WHOLE {
+            Plan::that_fits(&counter, puzzle)?
+        } else {
+            Plan::new(&counter, puzzle)?
+        };
         let Plan { engine, partition, orientation, units, .. } = plan;
         let header = Header {
             format: FORMAT,

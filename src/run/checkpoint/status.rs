@@ -49,7 +49,7 @@ pub fn status(paths: &[PathBuf]) -> Result<Status> {
         |keep: &dyn Fn(&usize) -> bool| merged.missing.iter().copied().filter(keep).collect();
     // Work that was done twice took time twice.
     let worked: f64 = all.records.iter().map(|record| all.plan.seconds(record.unit)).sum();
-    let left = (1.0 - merged.fraction_done) * all.plan.seconds_of(|units| units.len());
+    let left = (1.0 - merged.fraction_done) * all.plan.all_seconds();
     Ok(Status {
         done: (1..=merged.shards)
             .filter(|shard| merged.missing.binary_search(shard).is_err())

@@ -1,16 +1,22 @@
 //! Lists held cells, and has a kernel pack them.
 
+use std::cell::RefCell;
 use std::sync::Mutex;
 
-use super::nest::{Setup, with_held_lister};
+use super::setup::Setup;
 use crate::engine::Job;
 use crate::engine::parity::kernel::{
-    BLOCK, Block, FILLER, List, Listed, MAX_CELL_MULTIPLE, MAX_HELD_CELLS, Run, Spread,
+    BLOCK, Block, FILLER, List, Listed, Lister, MAX_CELL_MULTIPLE, MAX_HELD_CELLS, Run, Spread,
 };
 use crate::platform::Pages;
 
 /// Placements are copied into a list at least this many at a time, or a cell at a time.
 pub const RUN: usize = 512 * MAX_CELL_MULTIPLE;
+
+thread_local! {
+/// A job that packs loosely lists streamed cells meanwhile, so held ones have a lister of their own.
+static LISTER: RefCell<Lister> = RefCell::default();
+}
 
 /// Each of some row sets with each of some column sets. A cell is numbered row × columns + column.
 pub struct Cells {
@@ -49,18 +55,23 @@ struct Room<'a> {
 }
 
 impl<'a> Room<'a> {
-    fn new(blocks: &'a mut [Block]) -> Room<'a> {
-        Room { free: bytemuck::cast_slice_mut(blocks), used: 0, runs: Vec::new() }
+    /// Room for just this many, in blocks whose other places are filled out.
+    fn new(blocks: &'a mut [Block], placements: usize) -> Room<'a> {
+        let (free, padding) = bytemuck::cast_slice_mut(blocks).split_at_mut(placements);
+        padding.fill(FILLER);
+        Room { free, used: 0, runs: Vec::new() }
     }
 
     fn take(&mut self, cell: usize, count: usize) -> &'a mut [u64] {
         self.runs.push(Run { places: self.used..self.used + count, cell });
         self.used += count;
-        self.free.split_off_mut(..count).expect("the cells were measured")
+        self.free
+            .split_off_mut(..count)
+            .expect("a list has more placements than were counted for it")
     }
 
     fn finish(self) -> Vec<Run> {
-        self.free.fill(FILLER);
+        assert!(self.free.is_empty(), "a list has fewer placements than were counted for it");
         self.runs
     }
 }
@@ -74,7 +85,7 @@ impl Cells {
     fn list(&self, row: usize, setup: &Setup, mut take: impl FnMut(usize, &[u64])) {
         let (quarter, mut run) = (&setup.layout.held, Vec::with_capacity(RUN));
         let cells = (row * self.columns.len()..).zip(&self.columns);
-        with_held_lister(|lister| {
+        LISTER.with_borrow_mut(|lister| {
             lister.start(setup.backend, quarter, self.rows[row]);
             for (cell, &columns) in
                 cells.filter(|&(cell, _)| self.wanted[cell] && !setup.stop.is_set())
@@ -108,7 +119,7 @@ impl Cells {
             return Held { cells: self, form: Form::Empty };
         }
         let mut blocks = Pages::zeroed((self.placements as usize).div_ceil(BLOCK));
-        let room = Mutex::new(Room::new(&mut blocks));
+        let room = Mutex::new(Room::new(&mut blocks, self.placements as usize));
         let (cells, shared) = (&self, &room);
         let job = |row| -> Job {
             Box::new(move || {
@@ -155,18 +166,22 @@ impl Cells {
 }
 
 /// The placements in one row set's cells, each filled out to the kernel's multiple.
-pub fn measure(
+pub fn count_placements(
     setup: &Setup,
     rows: u32,
     columns: impl Iterator<Item = u32>,
     mut take: impl FnMut(usize, u64),
 ) {
-    with_held_lister(|lister| {
+    LISTER.with_borrow_mut(|lister| {
         lister.start(setup.backend, &setup.layout.held, rows);
         for (index, columns) in columns.enumerate().take_while(|_| !setup.stop.is_set()) {
             let mut size = 0;
             lister
                 .cell(setup.backend, &setup.layout.held, columns, &mut |found| size += found.len());
+            #[cfg(test)]
+            if setup.tuning.fault == Some(crate::engine::Fault::Size) {
+                size += MAX_CELL_MULTIPLE;
+            }
             take(index, size.next_multiple_of(setup.kernel.cell_multiple()) as u64);
         }
     })

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! for each wave of panels                  schedule   enough jobs for every thread
-//!   for each round of their tiles          schedule   held lists: in memory, shared by all
+//!   for each round of their tiles          round      held lists: in memory, shared by all
 //!     for each streamed row place          ─┐
 //!       for each piece of each colour      ─┘ a job   tables: the thread's own
 //!         for each table that is needed    product    one for each colour, or one for each shape
@@ -16,12 +16,11 @@
 use std::cell::RefCell;
 
 use super::held::{Form, Held};
-use super::model::Tuning;
-use crate::engine::Stop;
-use crate::engine::parity::kernel::{self, Excess, Kernel, List, Lister, SHEET, Table, Target};
-use crate::engine::parity::sum::{Axis, Chosen, Class, Layout, Tile, pieces, plain};
+use super::setup::Setup;
+use crate::engine::parity::kernel::{self, Excess, List, Lister, SHEET, Table};
+use crate::engine::parity::sum::{Axis, Chosen, Class, Tile, pieces, plain};
 use crate::platform::Pages;
-use crate::simd::{Backend, Line};
+use crate::simd::Line;
 
 /// A thread's memory for filling tables.
 #[derive(Default)]
@@ -32,7 +31,7 @@ pub struct Scratch {
 
 thread_local! {
     static SCRATCH: RefCell<(Scratch, Pages<Line>)> = RefCell::default();
-    static HELD_LISTER: RefCell<Lister> = RefCell::default();
+
 }
 
 /// Lends out this thread's scratch, and room for tables of this many lines in all.
@@ -41,25 +40,6 @@ pub fn with_scratch<T>(lines: usize, run: impl FnOnce(&mut Scratch, &mut [Line])
         tables.make_room(lines);
         run(scratch, tables)
     })
-}
-
-pub fn with_held_lister<T>(run: impl FnOnce(&mut Lister) -> T) -> T {
-    HELD_LISTER.with_borrow_mut(run)
-}
-
-/// How one colour is counted in one layout.
-#[derive(Clone, Copy)]
-pub struct Setup<'a> {
-    pub layout: &'a Layout,
-    pub kernel: &'static dyn Kernel,
-    /// The queens in a streamed placement.
-    pub queens: usize,
-    /// The most placements and sheets in a batch.
-    pub batch: usize,
-    pub batch_sheets: usize,
-    pub tuning: &'a Tuning,
-    pub backend: Backend,
-    pub stop: &'a Stop,
 }
 
 /// One row set with some column sets. Those that are left out count as empty.
@@ -88,22 +68,6 @@ impl Streamed {
 }
 
 impl Setup<'_> {
-    pub fn target(&self) -> Target<'_> {
-        Target {
-            quarter: &self.layout.streamed,
-            queens: self.queens,
-            backend: self.backend,
-            stop: self.stop,
-            #[cfg(test)]
-            is_faulty: self.tuning.fault == Some(crate::engine::Fault::Kernel),
-        }
-    }
-
-    /// The sheets in each batch, for a table with this many. Batches are as even as may be.
-    pub fn sheets_per_batch(&self, sheets: usize) -> usize {
-        sheets.div_ceil(sheets.div_ceil(self.batch_sheets).max(1)).max(1)
-    }
-
     /// Counts the pairs of each held cell and each streamed one, into a table that is taken from
     /// `memory`. The table is meaningless once the stop flag is set.
     pub fn fill<'m>(
@@ -140,7 +104,9 @@ impl Setup<'_> {
                 [cells.rows[row], streamed.rows],
                 [cells.columns[column], columns],
             );
-            let amount = ways - u64::from(table.entry(held, cell));
+            let entry = u64::from(table.entry(held, cell));
+            let amount =
+                ways.checked_sub(entry).expect("an entry is never more than its plain count");
             table.excess.push(Excess { held, streamed: cell, amount });
         }
         table

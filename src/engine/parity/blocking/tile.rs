@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::held::{Form, Held};
-use super::measure::Sizes;
+use super::model::Model;
 use super::nest::{self, with_scratch};
 use super::product::Extent;
+use super::sizes::{SizedTile, Sizes};
 use crate::engine::parity::kernel::Spread;
 use crate::engine::parity::sum::{Chosen, Tile};
 
@@ -29,8 +30,8 @@ impl Slot<'_> {
 
     /// The modelled time to build it.
     pub fn seconds(&self) -> f64 {
-        let model = &self.sizes.budget.engine().models[self.piece.class];
-        self.placements() as f64 * model.methods[self.colour].packing_seconds()
+        let model = &self.sizes.budget.engine.models[self.piece.class];
+        self.placements() as f64 * model.methods[self.colour].packing_seconds
     }
 
     pub fn is_built(&self) -> bool {
@@ -56,8 +57,9 @@ pub struct Lists<'a> {
 }
 
 impl<'a> Lists<'a> {
-    /// With `is_loose`, the lists are never built whole.
-    pub fn new(sizes: &'a Sizes, tile: &'a Tile, is_loose: bool) -> Lists<'a> {
+    /// If the tile is past the budget, its lists are loose: they are never built whole.
+    pub fn new(sizes: &'a Sizes, SizedTile { tile, bytes }: &'a SizedTile) -> Lists<'a> {
+        let is_loose = *bytes > sizes.budget.lists;
         let slots = [0, 1].map(|colour| {
             let of_piece = |piece: Range<usize>| {
                 let piece = tile.with_columns(colour, piece);
@@ -93,30 +95,47 @@ impl<'a> Lists<'a> {
         Tile { columns, ..self.tile.clone() }
     }
 
-    /// The second colour's table entries in this many places.
-    pub fn terms(&self, size: usize) -> u64 {
-        size as u64 * self.sizes.budget.engine().models[self.tile.class].methods[1].entries as u64
+    pub fn model(&self) -> &'a Model {
+        &self.sizes.budget.engine.models[self.tile.class]
     }
 
-    /// The weighted sum of one job's terms at each place of the band. They are meaningless once the stop flag is set.
-    pub fn count(&self, rows: usize, pieces: [usize; 2], only: Option<&[Chosen]>) -> Vec<u128> {
-        let (Sizes { budget, stop, .. }, tile) = (self.sizes, self.part(pieces));
-        let lists = |colour: usize| -> Option<Vec<_>> {
-            let slots = self.slots[colour][pieces[colour]].iter();
-            slots
-                .map(|slot| {
-                    Some((budget.setup(tile.class, colour, slot.layout, stop), slot.held.get()?))
-                })
-                .collect()
-        };
-        // Only a stop leaves a list unbuilt.
-        let (Some(first), Some(second)) = (lists(0), lists(1)) else { return Vec::new() };
-        let class = &budget.engine().models[tile.class].class;
-        let lines = class.table_lines(Extent {
-            band: tile.band.len(),
-            columns: tile.columns.each_ref().map(Range::len),
+    /// The places in the tile of the whole panel.
+    pub fn panel_size(&self) -> usize {
+        self.sizes.tile.size()
+    }
+
+    /// The second colour's table entries in this many places.
+    pub fn terms(&self, size: usize) -> u64 {
+        size as u64 * self.model().methods[1].entries as u64
+    }
+
+    /// The weighted sum of one job's terms at each place of the band, unless the count is stopped.
+    pub fn count(
+        &self,
+        rows: usize,
+        pieces: [usize; 2],
+        only: Option<&[Chosen]>,
+    ) -> Option<Vec<u128>> {
+        let Sizes { budget, stop, .. } = *self.sizes;
+        if stop.is_set() {
+            return None;
+        }
+        let tile = self.part(pieces);
+        let mut lists = [Vec::new(), Vec::new()];
+        for (colour, lists) in lists.iter_mut().enumerate() {
+            for slot in &self.slots[colour][pieces[colour]] {
+                let held = slot.held.get().expect("a job ran before its list was built");
+                lists.push((budget.setup(tile.class, colour, slot.layout, stop), held));
+            }
+        }
+        let class = &self.model().class;
+        let extent =
+            Extent { band: tile.band.len(), columns: tile.columns.each_ref().map(Range::len) };
+        let job = nest::Job { tile, rows, lists, only };
+        let sums = with_scratch(class.table_lines(extent), |scratch, memory| {
+            class.sums(&job, scratch, memory)
         });
-        let job = nest::Job { tile, rows, lists: [first, second], only };
-        with_scratch(lines, |scratch, memory| class.sums(&job, scratch, memory))
+        // A stop cuts tables short.
+        (!stop.is_set()).then_some(sums)
     }
 }

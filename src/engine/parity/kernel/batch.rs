@@ -93,7 +93,14 @@ impl Batch {
                             }),
                         });
                     }
-                    (list, avoided) = outer.pop().unwrap_or_default();
+                    // The root is left last, and was never entered.
+                    match outer.pop() {
+                        Some(parent) => (list, avoided) = parent,
+                        None => assert!(
+                            std::ptr::eq(step, &tree[tree.len() - 1]),
+                            "a tree goes on past its root"
+                        ),
+                    }
                 }
             }
         }

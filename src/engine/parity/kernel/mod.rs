@@ -24,7 +24,7 @@ pub use lister::{Lister, Placements};
 pub use table::{Excess, SHEET, Sheets, Table, columns};
 
 use super::sum::Quarter;
-use crate::engine::{Job, Stop};
+use crate::engine::{Costs, Job, Stop};
 use crate::platform::Pages;
 use crate::simd::Backend;
 
@@ -55,10 +55,10 @@ pub trait Kernel: Sync {
     fn scratch_bytes(&self, batch: usize) -> u64;
 
     /// The cells that it would like in a list, and in a batch. Only the cells' sizes are looked at.
-    fn best_cells(&self, load: &Load) -> (usize, usize);
+    fn best_cells(&self, load: &Load, costs: &Costs) -> BestCells;
 
     /// The modelled time for one table entry. It follows from the load alone, never from a clock.
-    fn nanoseconds(&self, load: &Load) -> f64;
+    fn nanoseconds(&self, load: &Load, costs: &Costs) -> f64;
 
     /// The list is unfinished if the stop flag is set meanwhile, and a flush then does nothing.
     fn pack(&self, listed: Listed, target: &Target, spread: Spread) -> Box<dyn List>;
@@ -113,6 +113,13 @@ impl Listed {
 pub struct Run {
     pub places: Range<usize>,
     pub cell: usize,
+}
+
+/// The cells that a kernel would like.
+#[derive(Clone, Copy)]
+pub struct BestCells {
+    pub list: usize,
+    pub batch: usize,
 }
 
 /// What a kernel is up against, on average.

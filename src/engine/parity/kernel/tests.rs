@@ -4,7 +4,7 @@ use oorandom::Rand64;
 
 use super::*;
 use crate::board::Grid;
-use crate::engine::parity::Trial;
+use crate::engine::parity::LoneKernel;
 use crate::engine::parity::sum::{Layout, plain};
 use crate::simd::Line;
 
@@ -32,11 +32,11 @@ fn every_kernel_matches_the_plain_form_on_full_size_cells() {
             .flat_map(|held| (0..streamed).map(move |cell| [held, cell]))
             .collect();
         let mut first = None;
-        for (kernel, backend) in Trial::kernels(queens)
+        for (kernel, backend) in LoneKernel::kernels(queens)
             .flat_map(|kernel| Backend::all().into_iter().map(move |backend| (kernel, backend)))
         {
-            let trial = Trial::on(kernel, backend, &Grid::plain(size), queens, held);
-            let counts = trial.run(0, streamed, &all);
+            let lone = LoneKernel::on(kernel, backend, &Grid::plain(size), queens, held);
+            let counts = lone.run(0, streamed, &all);
             // The plain form is slow, so it checks a few counts of one kernel, and that the others'.
             let expected = first.get_or_insert_with(|| {
                 let greatest = (0..all.len()).max_by_key(|&index| counts[index]).unwrap();
@@ -45,7 +45,7 @@ fn every_kernel_matches_the_plain_form_on_full_size_cells() {
                 for index in random.chain([greatest]) {
                     assert_eq!(
                         [counts[index]],
-                        trial.expected(0, streamed, &all[index..=index])[..],
+                        lone.expected(0, streamed, &all[index..=index])[..],
                         "N = {size}, {queens} queens"
                     );
                 }

@@ -3,18 +3,20 @@
 //! All of this follows from the board alone, and checkpoints rely on it. A change to what a unit
 //! means is a new partition version: see `docs/checkpoint-format.md`.
 
+mod flip;
 pub mod necklace;
-mod partition;
 pub mod plain;
 mod quarter;
 pub mod shapes;
 pub mod terms;
+mod tiling;
 
 use std::ops::Range;
 
+pub use flip::Flip;
 use oorandom::Rand64;
-pub use partition::{Panel, Partition, Tile, even_pieces, pieces};
 pub use quarter::{Layout, MAX_SIDE, Quarter};
+pub use tiling::{Panel, Places, Tile, Tiling, pieces};
 
 use crate::board::bits;
 use crate::engine::Term;
@@ -53,6 +55,12 @@ pub trait Class: Send + Sync {
 
     /// The most line sets that one place gives to a colour on an axis.
     fn most_lines(&self, colour: usize, layout: usize, axis: Axis) -> usize;
+
+    /// The most held cells that one place of the band and one of the columns give to a colour.
+    fn most_held_cells(&self, colour: usize, layout: usize) -> usize {
+        self.most_lines(colour, layout, Axis::HeldRows)
+            * self.most_lines(colour, layout, Axis::HeldColumns)
+    }
 
     /// For one place of a tile's band, and each of its held column places: whether any term that
     /// uses those cells can be other than zero.

@@ -49,6 +49,11 @@ impl Words {
         pairs.flat_map(|words| [0, 1].map(|parity| Pattern { parity, words }))
     }
 
+    /// The most [`Words::patterns`] that two necklaces have.
+    pub fn most_patterns(self) -> usize {
+        2 * self.width * self.width
+    }
+
     /// A pattern's own lines and the other lines, each slid until it holds line 0.
     #[inline]
     pub fn shapes(self, Pattern { parity, words }: Pattern) -> [Pattern; 2] {

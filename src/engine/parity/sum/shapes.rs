@@ -11,7 +11,7 @@ use oorandom::Rand64;
 
 use super::necklace::Words;
 use super::{
-    Axis, Chosen, Class, Layout, Lines, Partition, Pattern, SOME_TERMS, Tile, pieces, precedence,
+    Axis, Chosen, Class, Layout, Lines, Pattern, SOME_TERMS, Tile, Tiling, pieces, precedence,
     within,
 };
 use crate::board::Grid;
@@ -138,7 +138,7 @@ impl Shapes {
     }
 
     /// Makes a class, and adds its panels.
-    fn new(grid: &Grid, ones: usize, class: usize, partition: &mut Partition) -> Shapes {
+    fn new(grid: &Grid, ones: usize, class: usize, tiling: &mut Tiling) -> Shapes {
         let words = Words { width: grid.size / 2 };
         let necklace = |name| Necklace::new(words, name, 2 * ones == words.width);
         let mut all: Vec<Necklace> = words.necklaces(ones).map(necklace).collect();
@@ -173,7 +173,7 @@ impl Shapes {
                         .each_ref()
                         .map(|run| run.len().div_ceil(run.len().div_ceil(span).max(1)));
                     let tile = Tile { class, band: band.clone(), columns: reached };
-                    partition.add(tile, reach(&betas, first_beta..betas.len()), spans, 0);
+                    tiling.add(tile, reach(&betas, first_beta..betas.len()), spans, 0);
                 }
             }
             start += kind.len();
@@ -262,13 +262,12 @@ fn can_fit(size: usize, queens: usize) -> bool {
 }
 
 /// The units and the classes of an even plain board of at least 2 × 2.
-pub fn partition(grid: &Grid) -> (Partition, Vec<Shapes>) {
-    let mut partition = Partition::new(1, GRAIN, MULTIPLE);
+pub fn tiling(grid: &Grid) -> (Tiling, Vec<Shapes>) {
+    let mut tiling = Tiling::new(1, GRAIN, MULTIPLE);
     let ones = (1..=grid.size / 4).filter(|ones| can_fit(grid.size, grid.size - 2 * ones));
-    let classes =
-        ones.enumerate().map(|(class, ones)| Shapes::new(grid, ones, class, &mut partition));
+    let classes = ones.enumerate().map(|(class, ones)| Shapes::new(grid, ones, class, &mut tiling));
     let classes = classes.collect();
-    (partition, classes)
+    (tiling, classes)
 }
 
 #[cfg(test)]
@@ -302,9 +301,9 @@ mod tests {
     #[test]
     fn the_weights_of_each_set_of_images_add_up_to_its_size() {
         for size in (4..=16).step_by(2) {
-            let (partition, classes) = partition(&Grid::plain(size));
+            let (tiling, classes) = tiling(&Grid::plain(size));
             let mut weights = HashMap::<_, usize>::new();
-            for panel in (0..partition.panel_count()).map(|number| partition.panel(number)) {
+            for panel in (0..tiling.panel_count()).map(|number| tiling.panel(number)) {
                 let class = &classes[panel.tile.class];
                 for ([a, b], [c, d], weight) in
                     panel.rows.clone().flat_map(|beta| class.quadruples(&panel.tile, beta))
@@ -325,7 +324,7 @@ mod tests {
     #[test]
     fn the_units_account_for_each_term_exactly_once_up_to_the_largest_board() {
         for size in (2..=crate::MAX_SIZE).step_by(2) {
-            let (partition, classes) = partition(&Grid::plain(size));
+            let (tiling, classes) = tiling(&Grid::plain(size));
             let value = |class: &Shapes, name: u32| {
                 let (words, mut images) = (class.words, vec![name]);
                 images.extend(class.is_even().then(|| words.least(words.complement(name))));
@@ -341,11 +340,12 @@ mod tests {
                 let [alphas, betas, gammas, deltas] =
                     [&class.rows[0], &class.rows[1], &class.columns[0], &class.columns[1]]
                         .map(|axis| values(class, axis));
-                let panels = (0..partition.panel_count()).map(|number| partition.panel(number));
+                let panels = (0..tiling.panel_count()).map(|number| tiling.panel(number));
                 let mut sum = 0;
                 for panel in panels.filter(|panel| panel.tile.class == number) {
                     for alpha in panel.tile.band.clone() {
-                        let strips = panel.units.clone().flat_map(|unit| panel.strip(unit));
+                        let strips =
+                            panel.units.clone().flat_map(|unit| panel.places(unit).streamed);
                         let rows: u128 = strips
                             .map(|beta| u128::from(class.row_weight([alpha, beta])) * betas[beta])
                             .sum();

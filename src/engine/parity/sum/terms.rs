@@ -11,8 +11,8 @@ use oorandom::Rand64;
 
 use super::quarter::lines;
 use super::{
-    Axis, Chosen, Class, Layout, Lines, Partition, Pattern, SOME_TERMS, Tile, pieces, precedence,
-    within,
+    Axis, Chosen, Class, Flip, Layout, Lines, Pattern, SOME_TERMS, Tile, Tiling, pieces,
+    precedence, within,
 };
 use crate::board::{Grid, bits, low_bits};
 use crate::engine::Term;
@@ -56,8 +56,7 @@ fn reversals(set: Set) -> u16 {
 #[derive(Clone)]
 pub struct Terms {
     grid: Grid,
-    /// Whether the odd rows are held, rather than the even ones. See [`Panel::flipped`](super::Panel::flipped).
-    is_flipped: bool,
+    flip: Flip,
     symmetry: Symmetry,
     dark_queens: usize,
     /// The parity of each colour's columns on the even rows. So 0 is the dark squares.
@@ -129,7 +128,7 @@ impl Terms {
         let layouts = parities.map(|parity| Layout::new(grid, 0, parity));
         Terms {
             grid: *grid,
-            is_flipped: false,
+            flip: Flip::AsDefined,
             symmetry,
             dark_queens,
             parities,
@@ -143,23 +142,23 @@ impl Terms {
     /// The same terms, with the held and the streamed quarters swapped.
     pub fn flipped(&self) -> Terms {
         let layouts = self.parities.map(|parity| Layout::new(&self.grid, 1, 1 - parity));
-        Terms { is_flipped: true, layouts, ..self.clone() }
+        Terms { flip: Flip::Flipped, layouts, ..self.clone() }
     }
 
     /// The held rows, and then the streamed ones.
     fn rows(&self) -> [&[Set]; 2] {
-        [0, 1].map(|axis| &self.rows[axis ^ usize::from(self.is_flipped)][..])
+        self.flip.order([&self.rows[0], &self.rows[1]])
     }
 
     /// The columns that a colour holds, and their parity.
     fn held_columns(&self, colour: usize) -> (&[Set], usize) {
-        let axis = colour ^ usize::from(self.is_flipped);
+        let axis = self.flip.order([0, 1])[colour];
         (&self.columns[axis], self.parities[axis])
     }
 
     /// The even and the odd row set at a held and a streamed place.
-    fn row_sets(&self, mut places: [usize; 2]) -> [Set; 2] {
-        places.rotate_left(self.is_flipped.into());
+    fn row_sets(&self, places: [usize; 2]) -> [Set; 2] {
+        let places = self.flip.order(places);
         [0, 1].map(|parity| self.rows[parity][places[parity]])
     }
 
@@ -196,14 +195,16 @@ impl Terms {
 
     /// Whether each of a colour's held column sets in a tile can make up the least moment, when the
     /// rows have this much and the other columns their greatest; and has a weight, if the even rows
-    /// are known.
+    /// are known. `rows` are the held and the streamed row place, where each is known.
     fn wanted(
         &self,
         colour: usize,
         tile: &Tile,
         moment: u32,
-        rows: Option<[usize; 2]>,
+        rows: [Option<usize>; 2],
     ) -> Vec<bool> {
+        let [even_rows, _] = self.flip.order(rows);
+        let rows = even_rows.map(|place| self.flip.order([place, 0]));
         let sets = |colour: usize| &self.held_columns(colour).0[tile.columns[colour].clone()];
         let others = moment + greatest_moment(sets(1 - colour));
         let weights =
@@ -215,7 +216,7 @@ impl Terms {
             .collect()
     }
 
-    fn add_panels(&self, size: usize, class: usize, partition: &mut Partition) {
+    fn add_panels(&self, size: usize, class: usize, tiling: &mut Tiling) {
         // Long bands deepen the trees. Short ones waste less at the edge of the weights.
         let band_length = match (2 * self.dark_queens).abs_diff(size) {
             0 | 1 if size <= 21 => BAND / 4,
@@ -235,7 +236,7 @@ impl Terms {
                 reach.len().div_ceil(reach.len().div_ceil(SPAN).max(1)).next_multiple_of(32)
             });
             let even = usize::from(self.parities[0] == 1);
-            partition.add(Tile { class, band, columns }, rows, spans, even);
+            tiling.add(Tile { class, band, columns }, rows, spans, even);
         }
     }
 }
@@ -271,13 +272,13 @@ impl Class for Terms {
 
     fn wanted_held(&self, colour: usize, tile: &Tile, rows: usize) -> Vec<bool> {
         let moment = self.rows()[0][rows].moment + greatest_moment(self.rows()[1]);
-        self.wanted(colour, tile, moment, (!self.is_flipped).then_some([rows, 0]))
+        self.wanted(colour, tile, moment, [Some(rows), None])
     }
 
     fn wanted_streamed(&self, colour: usize, tile: &Tile, rows: usize) -> Vec<bool> {
         let moment =
             self.rows()[1][rows].moment + greatest_moment(&self.rows()[0][tile.band.clone()]);
-        self.wanted(1 - colour, tile, moment, self.is_flipped.then_some([0, rows]))
+        self.wanted(1 - colour, tile, moment, [None, Some(rows)])
     }
 
     fn some_terms(&self, tile: &Tile, rows: usize, random: &mut Rand64) -> Vec<Chosen> {
@@ -327,7 +328,7 @@ fn least_moment(size: usize, parity: usize, queens: usize) -> u32 {
 }
 
 /// The units and the classes of a board.
-pub fn partition(grid: &Grid) -> (Partition, Vec<Terms>) {
+pub fn tiling(grid: &Grid) -> (Tiling, Vec<Terms>) {
     let symmetry = match grid.size % 2 {
         _ if grid.size == 0 || !grid.is_fully_symmetric() => Symmetry::None,
         0 => Symmetry::Even,
@@ -340,9 +341,9 @@ pub fn partition(grid: &Grid) -> (Partition, Vec<Terms>) {
         .filter(|class| class.rows.iter().chain(&class.columns).all(|axis| !axis.is_empty()))
         .collect();
     let strip = 1 << grid.size.saturating_sub(24).min(4);
-    let mut partition = Partition::new(strip, SHARD_GRAIN / strip, 1);
+    let mut tiling = Tiling::new(strip, SHARD_GRAIN / strip, 1);
     for (number, class) in classes.iter().enumerate() {
-        class.add_panels(grid.size, number, &mut partition);
+        class.add_panels(grid.size, number, &mut tiling);
     }
-    (partition, classes)
+    (tiling, classes)
 }

@@ -4,6 +4,7 @@ mod shapes;
 mod terms;
 
 use super::nest::{Job, Scratch};
+use crate::engine::Costs;
 use crate::engine::parity::sum::Class;
 use crate::simd::Line;
 
@@ -20,10 +21,10 @@ pub trait Product: Class {
     fn table_lines(&self, extent: Extent) -> usize;
 
     /// The most bytes that it takes besides.
-    fn other_bytes(&self, extent: Extent) -> u64;
+    fn extra_bytes(&self, extent: Extent) -> u64;
 
     /// The modelled time of clearing and multiplying the tables, for each place of a tile.
-    fn nanoseconds(&self) -> f64;
+    fn nanoseconds(&self, costs: &Costs) -> f64;
 
     /// The class as [`Panel::flipped`](crate::engine::parity::sum::Panel::flipped) sees it, if it can be flipped.
     fn flipped(&self) -> Option<Box<dyn Product>> {

@@ -2,10 +2,12 @@
 //!
 //! # Widths
 //!
-//! The 16-bit halves of 32 products are added apart, and weighted by at most 4, in a `u32`. One row
-//! set has at most 2^18 terms of 2^34, which are added in a `u64`.
+//! The low and the high 16 bits of 32 products are added up apart, and weighted by at most 4, so each
+//! sum fits a `u32`. One row set has at most 2^18 terms. Each is below 2^34 with its weight, so
+//! their sum fits a `u64`.
 
 use super::{Extent, Product};
+use crate::engine::Costs;
 use crate::engine::parity::blocking::nest::{Job, Scratch, Streamed};
 use crate::engine::parity::kernel::{SHEET, Table, columns};
 use crate::engine::parity::sum::terms::Terms;
@@ -18,12 +20,12 @@ impl Product for Terms {
             + Table::lines_for(band * columns[1], columns[0])
     }
 
-    fn other_bytes(&self, extent: Extent) -> u64 {
+    fn extra_bytes(&self, extent: Extent) -> u64 {
         32 * (extent.columns[0] + extent.columns[1]) as u64
     }
 
-    fn nanoseconds(&self) -> f64 {
-        0.5
+    fn nanoseconds(&self, costs: &Costs) -> f64 {
+        costs.product_term
     }
 
     fn flipped(&self) -> Option<Box<dyn Product>> {

@@ -19,9 +19,10 @@ use super::batch::{Batch, Leaf};
 use super::block::{self, BLOCK, Block};
 use super::tree::Step;
 use super::{
-    Kernel, List, Listed, Load, MAX_CELL_MULTIPLE, Placements, SHEET, Sheets, Spread, Target,
-    columns,
+    BestCells, Kernel, List, Listed, Load, MAX_CELL_MULTIPLE, Placements, SHEET, Sheets, Spread,
+    Target, columns,
 };
+use crate::engine::Costs;
 use crate::engine::parity::sum::MAX_SIDE;
 use crate::platform::Pages;
 use crate::simd::{Bits, Isa, Line, Routine, Vector, prefetch};
@@ -32,7 +33,7 @@ const MAX_PAIRS: usize = 4;
 const FAR_SHEET: usize = 2048;
 
 /// The cells in a list and in a batch. Its tree gains little from more, and its table stays small.
-const BEST_CELLS: (usize, usize) = (4096, 256);
+const BEST_CELLS: BestCells = BestCells { list: 4096, batch: 256 };
 const LANE: usize = 8;
 const LANES: usize = BLOCK / LANE;
 /// The streamed placements that are added up in one go.
@@ -65,19 +66,24 @@ impl Kernel for Tally {
         Batch::bytes(2, batch) + (batch * each + PAIR_LINES * size_of::<Line>()) as u64
     }
 
-    fn best_cells(&self, _load: &Load) -> (usize, usize) {
+    fn best_cells(&self, _load: &Load, _costs: &Costs) -> BestCells {
         BEST_CELLS
     }
 
-    fn nanoseconds(&self, load: &Load) -> f64 {
+    fn nanoseconds(&self, load: &Load, costs: &Costs) -> f64 {
+        /// The least share of the tests that the tree leaves.
+        const LEAST_TESTED: f64 = 0.3;
+        // A cell that has placements wastes half a lane on its last one.
         let lanes = load.held_cell / LANE as f64 + load.held_cell.min(1.0) * 0.5;
-        let tested = load.streamed_cell * (8.5 / load.held_cell).sqrt().clamp(0.3, 1.0);
-        let each = match load.streamed_queens {
-            ..=5 => 1.4,
-            6 => 2.4,
-            _ => 3.0,
+        let share_tested = (costs.tally_tree_from / load.held_cell).sqrt().clamp(LEAST_TESTED, 1.0);
+        let tests = load.streamed_cell * share_tested
+            + costs.tally_padding_tests * load.streamed_cell.min(1.0);
+        let each_test = match load.streamed_queens {
+            ..=5 => costs.tally_test_5,
+            6 => costs.tally_test_6,
+            _ => costs.tally_test_8,
         };
-        lanes / LANES as f64 * ((tested + 3.0 * load.streamed_cell.min(1.0)) * each + 20.0)
+        lanes / LANES as f64 * (tests * each_test + costs.tally_flush)
     }
 
     fn pack(&self, listed: Listed, target: &Target, _spread: Spread) -> Box<dyn List> {

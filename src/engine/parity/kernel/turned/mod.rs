@@ -20,8 +20,10 @@ use super::batch::{Batch, Leaf};
 use super::block::{self, BLOCK, Block};
 use super::tree::Step;
 use super::{
-    Kernel, List, Listed, Load, MAX_BATCH_SHEETS, Placements, Run, SHEET, Sheets, Spread, Target,
+    BestCells, Kernel, List, Listed, Load, MAX_BATCH_SHEETS, Placements, Run, SHEET, Sheets,
+    Spread, Target,
 };
+use crate::engine::Costs;
 use crate::platform::Pages;
 use crate::simd::{Bits, Isa, Routine, prefetch_far};
 use partners::{Tables, Window};
@@ -62,17 +64,21 @@ impl Kernel for Turned {
         Batch::bytes(3, batch) + size_of::<Work>() as u64
     }
 
-    fn best_cells(&self, load: &Load) -> (usize, usize) {
-        let at_a_leaf = load.streamed_cell
-            * tested(&Load { held_cells: load.held_cells.min(LIST_CELLS as f64), ..*load });
-        (LIST_CELLS, ((LEAF_TESTS as f64 / at_a_leaf) as usize).clamp(3 * SHEET, record::MAX_CELLS))
+    fn best_cells(&self, load: &Load, costs: &Costs) -> BestCells {
+        let in_one_list = Load { held_cells: load.held_cells.min(LIST_CELLS as f64), ..*load };
+        let at_a_leaf = load.streamed_cell * share_tested(&in_one_list, costs);
+        let batch = (LEAF_TESTS as f64 / at_a_leaf) as usize;
+        BestCells { list: LIST_CELLS, batch: batch.clamp(3 * SHEET, record::MAX_CELLS) }
     }
 
-    fn nanoseconds(&self, load: &Load) -> f64 {
+    fn nanoseconds(&self, load: &Load, costs: &Costs) -> f64 {
         let blocks = load.held_cell / BLOCK as f64;
-        let testing = blocks * (2.8 * load.streamed_cell * tested(load) + 500.0 / load.batch_cells);
-        let turning = 2.0 * load.held_cell / SHEET as f64 + 15.0 * blocks;
-        0.5 + testing + turning.min(6.0 * load.pairs)
+        let testing = costs.turned_test * load.streamed_cell * share_tested(load, costs);
+        let tabling = costs.turned_block / load.batch_cells;
+        let turning =
+            costs.turned_line * load.held_cell / SHEET as f64 + costs.turned_planes * blocks;
+        let picking = costs.turned_pair * load.pairs;
+        costs.turned_entry + blocks * (testing + tabling) + turning.min(picking)
     }
 
     fn pack(&self, listed: Listed, target: &Target, spread: Spread) -> Box<dyn List> {
@@ -80,10 +86,13 @@ impl Kernel for Turned {
     }
 }
 
-/// The share of tests that a tree leaves. This fits measurements from N = 22 to 30.
-fn tested(load: &Load) -> f64 {
+/// The share of tests that a tree leaves.
+fn share_tested(load: &Load, costs: &Costs) -> f64 {
+    /// No tree does better than this, however full the colour is.
+    const STEEPEST: f64 = 0.7;
     let blocks = load.held_cell * load.held_cells / BLOCK as f64;
-    blocks.max(1.0).powf(-(1.43 * load.fullness - 0.375).clamp(0.0, 0.7))
+    let exponent = (costs.tree_slope * load.fullness - costs.tree_offset).clamp(0.0, STEEPEST);
+    blocks.max(1.0).powf(-exponent)
 }
 
 struct Leaves {

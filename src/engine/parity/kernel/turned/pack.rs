@@ -55,11 +55,16 @@ pub fn pack(listed: Listed, target: &Target, spread: Spread) -> Leaves {
             }
         }
         spread(jobs);
+        assert!(
+            target.stop.is_set() || next.iter().all(|slot| !slot.is_empty()),
+            "a part of a tree was lost"
+        );
         stretches = next.into_iter().flatten().collect();
     }
     let tree = stretches.into_iter().flat_map(|stretch| match stretch {
         Stretch::Done(steps) => steps,
-        Stretch::Open(..) => Vec::new(),
+        Stretch::Open(..) if target.stop.is_set() => Vec::new(),
+        Stretch::Open(..) => unreachable!("only a stop leaves a tree unfinished"),
     });
     Leaves { tree: tree.collect(), blocks, cells, held_cells, queens: target.queens }
 }

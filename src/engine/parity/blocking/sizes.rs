@@ -1,4 +1,4 @@
-//! Measures a panel's held cells before any list is built, and cuts it into tiles that fit.
+//! Counts a panel's held placements before any list is built, and cuts it into tiles that fit.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -8,47 +8,74 @@ use super::held::{self, Cells};
 use crate::engine::parity::sum::{Axis, Class, Tile};
 use crate::engine::{Job, Stop};
 
-/// The held placements at each place of a panel's tile.
+/// The held placements at each place of a tile. Nothing may be asked of it until all its
+/// [`Sizes::jobs`] have run.
 pub struct Sizes<'a> {
     pub budget: &'a Budget<'a>,
     pub stop: &'a Stop,
     pub tile: Tile,
+    /// The layouts of each colour that are to have lists.
+    layouts: [Range<usize>; 2],
     /// By colour, by layout and place in the band, and by column place. A place whose terms are all
-    /// zero has none, and so has one that was never measured.
+    /// zero has none.
     placements: [Vec<OnceLock<Vec<u64>>>; 2],
 }
 
+/// A part of a tile, and the most bytes that its lists take.
+pub struct SizedTile {
+    pub tile: Tile,
+    pub bytes: u64,
+}
+
 impl<'a> Sizes<'a> {
+    /// For all the lists of a tile.
     pub fn new(budget: &'a Budget, tile: Tile, stop: &'a Stop) -> Sizes<'a> {
-        let class = &budget.engine().models[tile.class].class;
-        let placements = [0, 1].map(|colour| {
-            (0..class.layouts(colour).len() * tile.band.len()).map(|_| OnceLock::new()).collect()
-        });
-        Sizes { budget, stop, tile, placements }
+        let class = &budget.engine.models[tile.class].class;
+        let layouts = [0, 1].map(|colour| 0..class.layouts(colour).len());
+        let placements =
+            [0, 1].map(|colour| vec![OnceLock::new(); layouts[colour].len() * tile.band.len()]);
+        Sizes { budget, stop, tile, layouts, placements }
+    }
+
+    /// For just the lists of one layout of one colour.
+    pub fn only(mut self, colour: usize, layout: usize) -> Sizes<'a> {
+        self.layouts[colour] = layout..layout + 1;
+        self.layouts[1 - colour] = 0..0;
+        self
     }
 
     pub fn class(&self) -> &'a dyn Class {
-        &*self.budget.engine().models[self.tile.class].class
+        &*self.budget.engine.models[self.tile.class].class
     }
 
     pub fn layouts(&self, colour: usize) -> Range<usize> {
-        0..self.class().layouts(colour).len()
+        self.layouts[colour].clone()
     }
 
     fn slot(&self, colour: usize, layout: usize, rows: usize) -> &OnceLock<Vec<u64>> {
         &self.placements[colour][layout * self.tile.band.len() + rows - self.tile.band.start]
     }
 
-    /// The jobs that measure one layout of a colour.
-    pub fn jobs(&self, colour: usize, layout: usize) -> impl Iterator<Item = Job<'_>> {
-        self.tile.band.clone().map(move |rows| -> Job {
-            Box::new(move || {
-                drop(self.slot(colour, layout, rows).set(self.measure(colour, layout, rows)))
+    /// The jobs that count a colour's placements: one for each layout and place in the band.
+    pub fn jobs(&self, colour: usize) -> impl Iterator<Item = Job<'_>> {
+        self.layouts(colour).flat_map(move |layout| {
+            self.tile.band.clone().map(move |rows| -> Job {
+                Box::new(move || {
+                    self.slot(colour, layout, rows)
+                        .get_or_init(|| self.count(colour, layout, rows));
+                })
             })
         })
     }
 
-    fn measure(&self, colour: usize, layout: usize, rows: usize) -> Vec<u64> {
+    /// Runs all those jobs on this thread.
+    pub fn count_here(&self) {
+        for job in self.jobs(0).chain(self.jobs(1)) {
+            job();
+        }
+    }
+
+    fn count(&self, colour: usize, layout: usize, rows: usize) -> Vec<u64> {
         let (class, places) = (self.class(), &self.tile.columns[colour]);
         let setup = self.budget.setup(self.tile.class, colour, layout, self.stop);
         let wanted = class.wanted_held(colour, &self.tile, rows);
@@ -56,7 +83,7 @@ impl<'a> Sizes<'a> {
         columns.retain(|lines| wanted[lines.place - places.start]);
         let mut sizes = vec![0; places.len()];
         for rows in class.lines(colour, layout, Axis::HeldRows, rows..rows + 1) {
-            held::measure(
+            held::count_placements(
                 &setup,
                 rows.set,
                 columns.iter().map(|lines| lines.set),
@@ -68,8 +95,11 @@ impl<'a> Sizes<'a> {
 
     fn at(&self, colour: usize, layout: usize, rows: usize, columns: Range<usize>) -> u64 {
         let start = self.tile.columns[colour].start;
-        let sizes = self.slot(colour, layout, rows).get();
-        sizes.map_or(0, |sizes| sizes[columns.start - start..columns.end - start].iter().sum())
+        let sizes = self
+            .slot(colour, layout, rows)
+            .get()
+            .expect("a cell's size was asked for before it was counted");
+        sizes[columns.start - start..columns.end - start].iter().sum()
     }
 
     /// The held placements of one layout of a colour, in a part of the tile.
@@ -100,26 +130,30 @@ impl<'a> Sizes<'a> {
 
     /// The most bytes that a colour's lists take, in a part of the tile.
     fn bytes(&self, colour: usize, tile: &Tile) -> u64 {
-        let kernel = self.budget.engine().models[tile.class].methods[colour].kernel;
+        let kernel = self.budget.engine.models[tile.class].methods[colour].kernel;
         let lists = self.budget.pieces(tile, colour).count() as u64;
         let of_layout = |layout| match self.placements(colour, layout, tile) {
             0 => 0,
             placements => {
-                let lines = [Axis::HeldRows, Axis::HeldColumns]
-                    .map(|axis| self.class().most_lines(colour, layout, axis));
-                let cells = tile.band.len() * lines[0] * tile.columns[colour].len() * lines[1];
+                let places = tile.band.len() * tile.columns[colour].len();
+                let cells = places * self.class().most_held_cells(colour, layout);
                 kernel.list_bytes(placements, cells as u64) + cells as u64 + lists * LIST_OVERHEAD
             }
         };
         self.layouts(colour).map(of_layout).sum()
     }
 
-    /// Halves a tile until each part's lists fit `most` bytes, and adds the parts with their bytes.
-    /// A part of one place may still not fit.
-    pub fn cut(&self, tile: Tile, most: u64, parts: &mut Vec<(Tile, u64)>) {
+    /// Halves the tile until each part's lists fit `most` bytes. A part of one place may still not fit.
+    pub fn cut(&self, most: u64) -> Vec<SizedTile> {
+        let mut parts = Vec::new();
+        self.halve(self.tile.clone(), most, &mut parts);
+        parts
+    }
+
+    fn halve(&self, tile: Tile, most: u64, parts: &mut Vec<SizedTile>) {
         let bytes = [0, 1].map(|colour| self.bytes(colour, &tile));
         if bytes[0] + bytes[1] <= most || tile.size() == 1 || self.stop.is_set() {
-            return parts.push((tile, bytes[0] + bytes[1]));
+            return parts.push(SizedTile { tile, bytes: bytes[0] + bytes[1] });
         }
         let heavier = usize::from(bytes[1] > bytes[0]);
         // Cutting between lists costs no depth. Failing that, a narrower band allows wider lists.
@@ -128,7 +162,7 @@ impl<'a> Sizes<'a> {
         let colour = if tile.columns[heavier].len() > 1 { heavier } else { 1 - heavier };
         if !cut_band && colour != heavier && bytes[heavier] > most {
             // No cut of the other colour's columns can help, and those make this one's batches.
-            return parts.push((tile, bytes[0] + bytes[1]));
+            return parts.push(SizedTile { tile, bytes: bytes[0] + bytes[1] });
         }
         let mut halves = [tile.clone(), tile];
         let [low, high] = halves
@@ -136,6 +170,38 @@ impl<'a> Sizes<'a> {
             .map(|half| if cut_band { &mut half.band } else { &mut half.columns[colour] });
         low.end = low.start + low.len() / 2;
         high.start = low.end;
-        halves.into_iter().for_each(|half| self.cut(half, most, parts))
+        halves.into_iter().for_each(|half| self.halve(half, most, parts))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::board::Grid;
+    use crate::engine::parity::Parity;
+    use crate::engine::parity::blocking::tile::Lists;
+    use crate::engine::{Partition, Tuning};
+    use crate::simd::Backend;
+
+    fn with_sizes(test: impl FnOnce(&Sizes)) {
+        let engine =
+            Parity::new(&Grid::plain(12), Partition::Direct, Backend::PORTABLE, Tuning::default());
+        let budget = Budget::new(&engine, 1, u64::MAX);
+        test(&Sizes::new(&budget, engine.tiling.panel(0).tile, &Stop::default()));
+    }
+
+    #[test]
+    #[should_panic(expected = "before it was counted")]
+    fn a_size_that_was_not_counted_is_not_zero() {
+        with_sizes(|sizes| drop(sizes.cut(u64::MAX)));
+    }
+
+    #[test]
+    #[should_panic(expected = "before its list was built")]
+    fn a_list_that_was_not_built_is_not_empty() {
+        with_sizes(|sizes| {
+            sizes.count_here();
+            Lists::new(sizes, &sizes.cut(u64::MAX)[0]).count(0, [0, 0], None);
+        });
     }
 }

@@ -3,8 +3,9 @@
 use oorandom::Rand64;
 
 use super::held::{self, Cells, Held, in_turn};
-use super::model::Tuning;
-use super::nest::{Setup, Streamed, with_scratch};
+use super::nest::{Streamed, with_scratch};
+use super::setup::Setup;
+use super::tuning::Tuning;
 use crate::board::Grid;
 use crate::engine::Stop;
 use crate::engine::parity::kernel::{KERNELS, Kernel, MAX_BATCH_SHEETS, Table};
@@ -13,7 +14,7 @@ use crate::simd::Backend;
 use crate::{Puzzle, Result, Simd};
 
 /// The dark squares of a plain board, with some random cells held.
-pub struct Trial {
+pub struct LoneKernel {
     layout: Layout,
     kernel: &'static dyn Kernel,
     queens: usize,
@@ -32,7 +33,7 @@ fn sets(lines: usize, members: usize, count: usize, random: &mut Rand64) -> Vec<
         .collect()
 }
 
-impl Trial {
+impl LoneKernel {
     /// The names of the kernels that take a colour with this many queens.
     pub fn kernels(queens: usize) -> impl Iterator<Item = &'static str> {
         KERNELS.into_iter().filter(move |kernel| kernel.takes(queens / 2)).map(Kernel::name)
@@ -45,8 +46,14 @@ impl Trial {
         size: usize,
         queens: usize,
         held: [usize; 2],
-    ) -> Result<Trial> {
-        Ok(Trial::on(kernel, Backend::new(simd)?, &Grid::new(&Puzzle::new(size)?), queens, held))
+    ) -> Result<LoneKernel> {
+        Ok(LoneKernel::on(
+            kernel,
+            Backend::new(simd)?,
+            &Grid::new(&Puzzle::new(size)?),
+            queens,
+            held,
+        ))
     }
 
     pub(in crate::engine::parity) fn on(
@@ -55,8 +62,8 @@ impl Trial {
         grid: &Grid,
         queens: usize,
         held: [usize; 2],
-    ) -> Trial {
-        let mut trial = Trial {
+    ) -> LoneKernel {
+        let mut lone = LoneKernel {
             layout: Layout::new(grid, 0, 0),
             kernel: KERNELS
                 .into_iter()
@@ -68,21 +75,23 @@ impl Trial {
             stop: Stop::default(),
             held: None,
         };
-        let (setup, mut random) = (trial.setup(), Rand64::new(0));
+        let (setup, mut random) = (lone.setup(), Rand64::new(0));
         let [rows, columns] =
             held.map(|count| sets(setup.layout.held.width, queens.div_ceil(2), count, &mut random));
         let mut placements = 0;
         for &rows in &rows {
-            held::measure(&setup, rows, columns.iter().copied(), |_, size| placements += size);
+            held::count_placements(&setup, rows, columns.iter().copied(), |_, size| {
+                placements += size
+            });
         }
         let cells =
             Cells { wanted: vec![true; rows.len() * columns.len()], rows, columns, placements };
-        trial.held = Some(cells.pack(&setup, &in_turn));
-        trial
+        lone.held = Some(cells.pack(&setup, &in_turn));
+        lone
     }
 
     fn setup(&self) -> Setup<'_> {
-        let Trial { layout, kernel, queens, backend, tuning, stop, .. } = self;
+        let LoneKernel { layout, kernel, queens, backend, tuning, stop, .. } = self;
         let (batch, batch_sheets) = (tuning.batch, MAX_BATCH_SHEETS);
         Setup {
             layout,
@@ -124,7 +133,8 @@ impl Trial {
         let (Cells { rows, columns, .. }, streamed) =
             (&self.held().cells, self.streamed(seed, cells));
         let ways = |&[held, cell]: &[usize; 2]| {
-            let columns_of = [columns[held % columns.len()], streamed.columns[cell].unwrap_or(0)];
+            let streamed_columns = streamed.columns[cell].expect("no cell is left out");
+            let columns_of = [columns[held % columns.len()], streamed_columns];
             plain::ways(&self.layout, [rows[held / columns.len()], streamed.rows], columns_of)
         };
         wanted.iter().map(ways).collect()

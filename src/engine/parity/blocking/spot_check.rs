@@ -1,12 +1,10 @@
 //! Takes a few random terms of a unit through the real lists, kernels and product, for an audit.
 
-use std::ops::Range;
-
 use oorandom::Rand64;
 
 use super::budget::Budget;
 use super::held::in_turn;
-use super::measure::Sizes;
+use super::sizes::Sizes;
 use super::tile::Lists;
 use crate::engine::parity::Parity;
 use crate::engine::parity::sum::{Tile, within};
@@ -28,25 +26,20 @@ pub fn terms(engine: &Parity, unit: usize, random: &mut Rand64, memory: u64) -> 
         *columns = start..start + length;
     }
     let sizes = Sizes::new(&budget, tile.clone(), &stop);
-    for colour in 0..2 {
-        sizes.layouts(colour).flat_map(|layout| sizes.jobs(colour, layout)).for_each(|job| job());
-    }
-    let mut tiles = Vec::new();
-    sizes.cut(tile, budget.lists, &mut tiles);
-    let own = |band: &Range<usize>| {
-        let strip = if panel.is_flipped { panel.strip(unit) } else { band.clone() };
-        band.start.max(strip.start)..band.end.min(strip.end)
-    };
-    tiles.retain(|(tile, _)| !own(&tile.band).is_empty());
-    let (tile, bytes) = pick(&tiles, random);
-    let lists = Lists::new(&sizes, tile, *bytes > budget.lists);
+    sizes.count_here();
+
+    let places = panel.places(unit);
+    let own_band =
+        |tile: &Tile| tile.band.start.max(places.held.start)..tile.band.end.min(places.held.end);
+    let mut tiles = sizes.cut(budget.lists);
+    tiles.retain(|sized| !own_band(&sized.tile).is_empty());
+    let lists = Lists::new(&sizes, pick(&tiles, random));
     lists.slots().for_each(|slot| slot.build(&in_turn));
 
     let pieces = *pick(&lists.pairs().collect::<Vec<_>>(), random);
-    let rows =
-        within(&if panel.is_flipped { panel.rows.clone() } else { panel.strip(unit) }, random);
-    let part = Tile { band: own(&tile.band), ..lists.part(pieces) };
+    let rows = within(&places.streamed, random);
+    let part = Tile { band: own_band(lists.tile), ..lists.part(pieces) };
     let terms = model.class.some_terms(&part, rows, random);
-    let counted = lists.count(rows, pieces, Some(&terms)).into_iter().sum();
-    (terms.into_iter().map(|chosen| chosen.term).collect(), counted)
+    let sums = lists.count(rows, pieces, Some(&terms)).expect("nothing stops a spot check");
+    (terms.into_iter().map(|chosen| chosen.term).collect(), sums.into_iter().sum())
 }

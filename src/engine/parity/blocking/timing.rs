@@ -6,8 +6,8 @@ use oorandom::Rand64;
 
 use super::budget::Budget;
 use super::held::{Form, Held, in_turn};
-use super::measure::Sizes;
 use super::nest::{Streamed, with_scratch};
+use super::sizes::{SizedTile, Sizes};
 use crate::engine::parity::Parity;
 use crate::engine::parity::kernel::{SHEET, Table};
 use crate::engine::parity::sum::{Axis, Panel, Tile, within};
@@ -26,13 +26,13 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
 }
 
 /// The core-seconds of a unit, with its share of building its panel's lists.
-pub fn probe(engine: &Parity, unit: usize, random: &mut Rand64, allowance: Allowance) -> f64 {
+pub fn time_part(engine: &Parity, unit: usize, random: &mut Rand64, allowance: Allowance) -> f64 {
     let (panel, budget) = (engine.panel_around(unit), Budget::new(engine, 1, allowance.bytes));
     let colours: f64 = (0..2)
         .map(|colour| of_colour(&budget, &panel, colour, random, allowance.seconds / 2.0))
         .sum();
     let products = (panel.tile.size() * panel.rows.len()) as f64
-        * engine.models[panel.tile.class].class.nanoseconds();
+        * engine.models[panel.tile.class].class.nanoseconds(&engine.tuning.costs);
     (colours + products * 1e-9) / panel.units.len() as f64
 }
 
@@ -45,21 +45,20 @@ fn of_colour(
     random: &mut Rand64,
     seconds: f64,
 ) -> f64 {
-    let (model, stop) = (&budget.engine().models[panel.tile.class], &Stop::default());
+    let (model, stop) = (&budget.engine.models[panel.tile.class], &Stop::default());
     let (class, method) = (&*model.class, &model.methods[colour]);
     let layouts = class.layouts(colour).len();
     let layout = within(&(0..layouts), random);
     let pieces = [0, 1].map(|colour| budget.pieces(&panel.tile, colour).collect::<Vec<_>>());
     let whole = panel.tile.with_columns(colour, pick(&pieces[colour], random).clone());
 
-    let lines =
-        [Axis::HeldRows, Axis::HeldColumns].map(|axis| class.most_lines(colour, layout, axis));
+    let cells_per_place = class.most_held_cells(colour, layout);
     let cells =
-        |tile: &Tile| (tile.band.len() * lines[0] * tile.columns[colour].len() * lines[1]) as f64;
+        |tile: &Tile| (tile.band.len() * tile.columns[colour].len() * cells_per_place) as f64;
     let streaming_a_cell =
         |tile: &Tile| cells(tile) * method.nanoseconds(cells(tile), f64::MAX) * 1e-9;
     let cost = |tile: &Tile| {
-        cells(tile) * method.load.held_cell * method.packing_seconds()
+        cells(tile) * method.load.held_cell * method.packing_seconds
             + FEW_BATCHES * method.load.batch_cells * streaming_a_cell(tile)
     };
     let mut tile = whole.clone();
@@ -74,12 +73,11 @@ fn of_colour(
     let shallower =
         method.nanoseconds(cells(&tile), f64::MAX) / method.nanoseconds(cells(&whole), f64::MAX);
 
-    let sizes = Sizes::new(budget, tile.clone(), stop);
-    let ((), measuring) = timed(|| sizes.jobs(colour, layout).for_each(|job| job()));
-    let mut parts = Vec::new();
+    let sizes = Sizes::new(budget, tile.clone(), stop).only(colour, layout);
+    let ((), measuring) = timed(|| sizes.count_here());
     let most = budget.lists / layouts as u64;
-    sizes.cut(tile.clone(), most, &mut parts);
-    let (part, bytes) = pick(&parts, random);
+    let parts = sizes.cut(most);
+    let SizedTile { tile: part, bytes } = pick(&parts, random);
     let setup = budget.setup(tile.class, colour, layout, stop);
     let (held, packing) = timed(|| match sizes.cells(colour, layout, part) {
         cells if *bytes > most => Held { cells, form: Form::Loose(budget.loose_placements()) },

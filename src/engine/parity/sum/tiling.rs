@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Flip;
 use crate::engine::{Group, Stratum};
 
 /// Part of three axes of a class: all but the streamed rows.
@@ -36,25 +37,66 @@ pub struct Panel {
     pub rows: Range<usize>,
     pub units: Range<usize>,
     strip: usize,
-    /// Whether the strips are cut from the tile's band instead.
-    pub is_flipped: bool,
+    /// Flipped, the strips are cut from the tile's band instead.
+    flip: Flip,
+}
+
+/// The row places of a unit's terms. Its column places are those of its panel.
+#[derive(Clone, Debug)]
+pub struct Places {
+    pub held: Range<usize>,
+    pub streamed: Range<usize>,
 }
 
 impl Panel {
-    /// The row places of one of its units.
-    pub fn strip(&self, unit: usize) -> Range<usize> {
-        let rows = if self.is_flipped { &self.tile.band } else { &self.rows };
-        let start = rows.start + (unit - self.units.start) * self.strip;
-        start..rows.end.min(start + self.strip)
+    pub fn places(&self, unit: usize) -> Places {
+        let [whole, cut] = self.flip.order([&self.tile.band, &self.rows]);
+        let start = cut.start + (unit - self.units.start) * self.strip;
+        let strip = start..cut.end.min(start + self.strip);
+        let [held, streamed] = self.flip.order([whole.clone(), strip]);
+        Places { held, streamed }
     }
 
     /// The terms of some of its units, with the held and the streamed quarters swapped: the units'
-    /// rows become the band. That can make for longer lists, or for the smaller cells to be held.
+    /// rows become the band.
     pub fn flipped(&self, units: Range<usize>) -> Panel {
         let Tile { class, band, columns: [first, second] } = self.tile.clone();
-        let held = self.strip(units.start).start..self.strip(units.end - 1).end;
+        let held = self.places(units.start).streamed.start..self.places(units.end - 1).streamed.end;
         let tile = Tile { class, band: held, columns: [second, first] };
-        Panel { tile, rows: band, units, strip: self.strip, is_flipped: true }
+        Panel { tile, rows: band, units, strip: self.strip, flip: Flip::Flipped }
+    }
+
+    /// The panels that some of its units are counted in, each with its share of them. A flipped
+    /// panel has at most `grain` units, which are consecutive.
+    pub fn as_counted(
+        self,
+        units: Vec<usize>,
+        flip: Flip,
+        grain: usize,
+    ) -> Vec<(Panel, Vec<usize>)> {
+        if units.is_empty() {
+            return Vec::new();
+        }
+        if flip == Flip::AsDefined {
+            return vec![(self, units)];
+        }
+        let mut panels = Vec::new();
+        for run in units.chunk_by(|a, b| a + 1 == *b) {
+            for few in even_pieces(run[0]..run[0] + run.len(), grain) {
+                panels.push((self.flipped(few.clone()), few.collect()));
+            }
+        }
+        panels
+    }
+
+    /// How far some of its units go to fill a wave, in streamed row places.
+    pub fn wave_rows(&self, units: impl Iterator<Item = usize>) -> usize {
+        /// A flipped panel has few jobs for the size of its lists, so it counts for this many more.
+        const FLIPPED_WEIGHT: usize = 4;
+        match self.flip {
+            Flip::AsDefined => units.map(|unit| self.places(unit).streamed.len()).sum(),
+            Flip::Flipped => FLIPPED_WEIGHT * self.rows.len(),
+        }
     }
 }
 
@@ -94,13 +136,13 @@ impl Panels {
             rows: self.rows.clone(),
             units: first..first + units,
             strip,
-            is_flipped: false,
+            flip: Flip::AsDefined,
         }
     }
 }
 
 /// The units of a whole count.
-pub struct Partition {
+pub struct Tiling {
     bands: Vec<Panels>,
     /// The numbers of panels and of units.
     totals: [usize; 2],
@@ -112,9 +154,9 @@ pub struct Partition {
     pub multiple: u128,
 }
 
-impl Partition {
-    pub(super) fn new(strip: usize, grain: usize, multiple: u128) -> Partition {
-        Partition { bands: Vec::new(), totals: [0; 2], strip, grain, multiple }
+impl Tiling {
+    pub(super) fn new(strip: usize, grain: usize, multiple: u128) -> Tiling {
+        Tiling { bands: Vec::new(), totals: [0; 2], strip, grain, multiple }
     }
 
     /// Adds the panels of one band. The columns of colour `outer` change the more slowly.
@@ -146,6 +188,15 @@ impl Partition {
         self.bands_of(class).map(|band| band.get(0, self.strip))
     }
 
+    /// About how many panels a whole class is counted in.
+    pub fn panels_as_counted(&self, class: usize, flip: Flip) -> usize {
+        let of_band = |band: &Panels| match flip {
+            Flip::AsDefined => band.len(),
+            Flip::Flipped => band.len() * band.rows.len().div_ceil(self.strip * self.grain),
+        };
+        self.bands_of(class).map(of_band).sum()
+    }
+
     fn bands_of(&self, class: usize) -> impl Iterator<Item = &Panels> {
         self.bands.iter().filter(move |band| band.whole.class == class)
     }
@@ -175,7 +226,7 @@ impl Partition {
 }
 
 /// Cuts a range into the fewest pieces of at most `most`, as even as may be.
-pub fn even_pieces(range: Range<usize>, most: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+fn even_pieces(range: Range<usize>, most: usize) -> impl Iterator<Item = Range<usize>> + Clone {
     let length = range.len().div_ceil(range.len().div_ceil(most).max(1));
     pieces(range, length.max(1))
 }

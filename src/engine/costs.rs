@@ -1,0 +1,105 @@
+//! Every fitted cost constant. The models that use them never look at a clock, so every machine
+//! makes the same choices.
+
+/// The constants that decide something stored: the partition and the orientation in the header of
+/// a new checkpoint. Shards that two releases start must agree on those to be merged, so these stay
+/// as they are. `run/released.rs` pins the choices that follow from them.
+pub(super) mod stored {
+    /// The backtracker's time for one node of its census, where boards and engines are compared.
+    pub const SECONDS_PER_NODE: f64 = 2.0e-9;
+    /// Below this many modelled seconds, a board is backtracked as it is, with no comparison.
+    pub const TOO_SHORT_TO_COMPARE: f64 = 2e-3;
+    /// Partition 3 is the default if it costs at most this share of the board as it is. The model is
+    /// only good to about 20%.
+    pub const RECAST_SHARE: f64 = 0.6;
+    /// Partition 2 is the default for even plain boards from this size on, where it is the faster.
+    pub const SLIDE_FROM: usize = 22;
+}
+
+/// Declares [`Costs`] with its fitted values, and a way to visit them by name.
+macro_rules! costs {
+    ($($(#[$doc:meta])+ $name:ident: $value:expr,)+) => {
+        /// The constants that may change freely. They choose kernels, shape jobs and weigh progress.
+        /// Times are in nanoseconds on one Zen 5 core, unless a name says otherwise.
+        ///
+        /// `cargo bench --bench fit` fits them again, and prints the lines to paste here.
+        ///
+        /// They also give the time of `parity` that `auto` compares with the backtracker's. A new
+        /// fit may so change the engine for a board on which the two are close. That is safe: a file
+        /// that has started keeps its engine, and `merge` refuses a mixture.
+        #[derive(Clone, Copy, Debug)]
+        pub struct Costs {
+            $($(#[$doc])+ pub $name: f64,)+
+        }
+
+        impl Costs {
+            /// The present fit.
+            pub const FITTED: Costs = Costs { $($name: $value,)+ };
+
+            /// Each constant and its name.
+            pub fn each_mut(&mut self) -> Vec<(&'static str, &mut f64)> {
+                vec![$((stringify!($name), &mut self.$name),)+]
+            }
+        }
+    };
+}
+
+costs! {
+    /// The backtracker's time for one node of its census.
+    backtrack_node: 2.0,
+    /// The half-turn search of N = 20, in seconds.
+    half_turn_seconds: 0.05,
+    /// How many times longer that takes with each step of N.
+    half_turn_growth: 3.0,
+    /// The quarter-turn search of N = 20, in seconds.
+    quarter_turn_seconds: 1e-4,
+    /// How many times longer that takes with each step of N.
+    quarter_turn_growth: 1.7,
+
+    /// Listing a cell, even an empty one.
+    list_cell: 20.0,
+    /// Trying one way to share a cell's columns between the two halves of its rows.
+    list_share: 4.0,
+    /// How many times more such ways there are with each of a cell's first eight queens.
+    list_share_growth: 1.7,
+    /// Listing one placement.
+    list_placement: 3.0,
+    /// Sorting one held placement into a list.
+    pack_placement: 25.0,
+
+    /// The tally: testing a streamed placement of up to five queens against a block.
+    tally_test_5: 1.4,
+    /// Likewise for six queens.
+    tally_test_6: 2.4,
+    /// Likewise for seven or eight.
+    tally_test_8: 3.0,
+    /// The tests that are wasted on filling out the last chunk of a streamed cell.
+    tally_padding_tests: 3.0,
+    /// Adding a block's counts for one streamed cell to the table.
+    tally_flush: 20.0,
+    /// The tally's tree saves tests once a held cell has more placements than this.
+    tally_tree_from: 8.5,
+
+    /// The turned kernel: what any table entry costs.
+    turned_entry: 0.5,
+    /// Testing a streamed placement against a block.
+    turned_test: 2.8,
+    /// Tabling a block's ANDs, once for each batch.
+    turned_block: 500.0,
+    /// Adding the sheet of one held placement to the table.
+    turned_line: 2.0,
+    /// Turning a block's bit planes, for each streamed cell.
+    turned_planes: 15.0,
+    /// Picking out one pair, where they are rare.
+    turned_pair: 6.0,
+    /// A tree of B blocks leaves a share B^−e of the tests. The exponent e is this times the colour's
+    /// share of all the queens, less the next constant.
+    tree_slope: 1.43,
+    /// See above.
+    tree_offset: 0.375,
+
+    /// Clearing and multiplying the tables of partition 1, for one term.
+    product_term: 0.5,
+    /// Likewise in partition 2, for one row shape and one column pattern.
+    product_pattern: 1.0,
+}

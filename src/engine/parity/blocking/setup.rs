@@ -1,0 +1,40 @@
+//! What every step of the loop nest needs to know.
+
+use super::tuning::Tuning;
+use crate::engine::Stop;
+use crate::engine::parity::kernel::{Kernel, Target};
+use crate::engine::parity::sum::Layout;
+use crate::simd::Backend;
+
+/// How one colour is counted in one layout.
+#[derive(Clone, Copy)]
+pub struct Setup<'a> {
+    pub layout: &'a Layout,
+    pub kernel: &'static dyn Kernel,
+    /// The queens in a streamed placement.
+    pub queens: usize,
+    /// The most placements and sheets in a batch.
+    pub batch: usize,
+    pub batch_sheets: usize,
+    pub tuning: &'a Tuning,
+    pub backend: Backend,
+    pub stop: &'a Stop,
+}
+
+impl Setup<'_> {
+    pub fn target(&self) -> Target<'_> {
+        Target {
+            quarter: &self.layout.streamed,
+            queens: self.queens,
+            backend: self.backend,
+            stop: self.stop,
+            #[cfg(test)]
+            is_faulty: self.tuning.fault == Some(crate::engine::Fault::Kernel),
+        }
+    }
+
+    /// The sheets in each batch, for a table with this many. Batches are as even as may be.
+    pub fn sheets_per_batch(&self, sheets: usize) -> usize {
+        sheets.div_ceil(sheets.div_ceil(self.batch_sheets).max(1)).max(1)
+    }
+}
