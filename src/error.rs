@@ -72,6 +72,9 @@ pub enum Error {
     /// Another process is writing this checkpoint.
     #[error("{}: another process is writing this checkpoint; wait for it to end", .0.display())]
     BusyCheckpoint(PathBuf),
+    /// An audit or a check was given nothing that it could check.
+    #[error("{0}, so nothing was checked")]
+    NothingToCheck(String),
     /// Two results that must agree do not, which points to faulty hardware or a bug.
     #[error("{0}")]
     Inconsistent(String),

@@ -15,7 +15,8 @@
 //! ```
 //!
 //! Long counts can be predicted with [`Counter::estimate`], checkpointed and split into shards with
-//! [`Counter::count_recorded`], and added up with [`merge`].
+//! [`Counter::count_recorded`], watched with [`status`], added up with [`merge`] and checked with
+//! [`audit`].
 //!
 //! **Build with optimisation.** A debug build counts over a hundred times slower. Use `--release`,
 //! or put this in your `Cargo.toml`:
@@ -36,54 +37,42 @@ mod platform;
 mod published;
 mod run;
 mod simd;
+mod text;
 
 pub use board::{MAX_SIZE, Puzzle, Solution, Square, Subset};
 pub use engine::Engine;
 pub use engine::construct::construct;
 pub use error::{Error, Result};
 pub use published::published;
-pub use run::checkpoint::{Event, Merged, Recording, Run, merge};
-pub use run::estimate::Estimate;
+pub use run::checkpoint::{
+    Audit, Audited, Event, Merged, Recording, Run, Status, audit, merge, status,
+};
+pub use run::estimate::{Estimate, Sampling};
 pub use run::shard::Shard;
-pub use run::{CancelToken, Count, CountEstimate, Counter, MAX_THREADS, Progress, Solutions};
+pub use run::{
+    CancelToken, Count, CountEstimate, Counter, MAX_THREADS, Progress, Resources, Solutions,
+    Squares,
+};
 pub use simd::Simd;
 
-/// What this package's own binary, tests and benchmarks need. It is no part of the API, and changes
-/// without notice.
+/// What this package's own binary, tests and benchmarks need to trace a count, or to tune it or the
+/// process. It is no part of the API, and changes without notice.
 #[doc(hidden)]
 pub mod internal {
     use crate::Counter;
     pub use crate::board::chess::file_number;
     pub use crate::board::drawing::{NumberedLine, board, size_line};
     pub use crate::board::solution::check_rows;
-    pub use crate::board::text::decode;
     pub use crate::engine::{Costs, LoneKernel, Tuning, job_depth, textbook};
-    pub use crate::platform::*;
-    pub use crate::published::{check_symmetry, published_by_first_row, unconfirmed};
-    pub use crate::run::checkpoint::audit::{Audit, Audited, audit};
-    pub use crate::run::checkpoint::prepare;
-    pub use crate::run::checkpoint::status::{Status, status};
-    pub use crate::run::estimate::{check, estimate, modelled_seconds};
+    pub use crate::platform::{
+        Machine, available_memory, pin_this_thread, pinning_order, prepare_process, usable_cpus,
+    };
     pub use crate::run::trace::{Trace, count_traced};
-    pub use crate::run::{Resources, as_step, fresh_seed};
 
-    /// Sets the parity engine's constants.
+    /// Sets the engines' constants.
     pub fn tuned(mut counter: Counter, tuning: Tuning) -> Counter {
         counter.settings.tuning = tuning;
         counter
-    }
-
-    /// Takes back [`Counter::partition`].
-    pub fn with_usual_partition(mut counter: Counter) -> Counter {
-        counter.settings.partition = None;
-        counter
-    }
-
-    /// The flag behind a token, for a signal handler to set.
-    pub fn cancel_flag(
-        token: &crate::CancelToken,
-    ) -> std::sync::Arc<std::sync::atomic::AtomicBool> {
-        token.flag()
     }
 
     /// Pins the workers to these CPUs, in turn.

@@ -111,25 +111,6 @@ const QUARTER_TURN: &[u64] = &[
     0, 32_896, 43_776, 0, 0, 406_784,
 ];
 
-/// A059963, from N = 1: the top half of each row.
-const BY_FIRST_ROW: [&[u16]; 12] = [
-    &[1],
-    &[0],
-    &[0, 0],
-    &[0, 1],
-    &[2, 2, 2],
-    &[0, 1, 1],
-    &[4, 7, 6, 6],
-    &[4, 8, 16, 18],
-    &[28, 30, 47, 44, 54],
-    &[64, 48, 65, 93, 92],
-    &[96, 219, 209, 295, 346, 350],
-    &[500, 806, 1165, 1359, 1631, 1639],
-];
-
-/// Q(29), from one run of pnqueens in 2026 that nobody has confirmed.
-const UNCONFIRMED: (usize, u128) = (29, 28_898_919_943_828_158_328);
-
 /// The published count of a plain board, if there is one. A value that rests on one unconfirmed run
 /// is not taken as published.
 ///
@@ -149,25 +130,9 @@ pub fn published(subset: Subset, size: usize) -> Option<u128> {
     values.get(size.checked_sub(first)?).map(|&value| value.into())
 }
 
-/// The published count with the first column's queen in a row of the top half, for small boards.
-pub fn published_by_first_row(size: usize, row: usize) -> Option<u128> {
-    BY_FIRST_ROW.get(size.checked_sub(1)?)?.get(row.checked_sub(1)?).map(|&count| count.into())
-}
-
-/// A count of a plain board that one run has reported, and nobody has confirmed.
-pub fn unconfirmed(subset: Subset, size: usize) -> Option<u128> {
-    let all = (size == UNCONFIRMED.0).then_some(UNCONFIRMED.1)?;
-    let symmetric = published(Subset::HalfTurn, size)? + 2 * published(Subset::QuarterTurn, size)?;
-    match subset {
-        Subset::All => Some(all),
-        Subset::Unique => Some((all + symmetric) / 8),
-        _ => None,
-    }
-}
-
 /// Checks a plain board's count against the published symmetric counts. By Burnside's lemma, it and
 /// they add up to 8 times the number of classes.
-pub fn check_symmetry(size: usize, total: u128) -> Result<()> {
+pub(crate) fn check_symmetry(size: usize, total: u128) -> Result<()> {
     let symmetric = published(Subset::HalfTurn, size).zip(published(Subset::QuarterTurn, size));
     let Some((half, quarter)) = symmetric.filter(|_| size >= 2) else { return Ok(()) };
     let wanted = (8 - (half + 2 * quarter) % 8) % 8;

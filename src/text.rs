@@ -1,4 +1,5 @@
-//! Text files as people save them.
+//! Text as people save it. The library and the program each compile this file, so that it need not
+//! be public.
 
 /// Decodes UTF-8, or UTF-16 with a byte order mark, and makes every line end a plain newline. NULs
 /// are dropped, so UTF-16 of plain characters needs no mark. Bytes that are not text become U+FFFD,

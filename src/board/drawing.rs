@@ -1,6 +1,7 @@
 //! Reads a drawn board. `docs/boards.md` gives the forms.
 
-use super::{MAX_SIZE, Puzzle, Square, chess, text};
+use super::{MAX_SIZE, Puzzle, Square, chess};
+use crate::text;
 use crate::{Error, Result};
 
 /// A line that is not blank, and its number from 1.

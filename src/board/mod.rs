@@ -7,7 +7,6 @@ mod puzzle;
 pub(crate) mod solution;
 mod square;
 mod symmetry;
-pub(crate) mod text;
 
 pub(crate) use grid::{Grid, bits, low_bits};
 pub use puzzle::{Puzzle, Subset};

@@ -21,7 +21,14 @@ impl Square {
     }
 
     /// Whether the two are different squares on one row, column or diagonal.
-    pub(crate) fn attacks(self, other: Square) -> bool {
+    ///
+    /// ```
+    /// use queens::Square;
+    ///
+    /// assert!(Square::new(1, 2).attacks(Square::new(3, 4)));
+    /// ```
+    #[inline]
+    pub fn attacks(self, other: Square) -> bool {
         let (down, across) = (self.row.abs_diff(other.row), self.column.abs_diff(other.column));
         self != other && (down == 0 || across == 0 || down == across)
     }

@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 
-use queens::internal::{self, Audit, Audited};
+use queens::{Audit, Audited, Error};
 use serde::Serialize;
 
 use super::args::{self, TextOrJson, ThreadArgs};
-use super::failure::{Failure, Outcome, UNFINISHED};
+use super::failure::Outcome;
 use super::terminal::Terminal;
 use super::{format, io};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Checkpoints of one count, finished or not
+    /// Checkpoints of one count, finished or not, or a directory of them
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The units to recount
@@ -39,6 +39,9 @@ pub struct Args {
 
 #[derive(Serialize)]
 struct Json<'a> {
+    agrees: bool,
+    /// Of the run, as `merge` gives it, if the run is finished.
+    digest: Option<&'a str>,
     seed: u64,
     units: &'a [usize],
     recorded: usize,
@@ -47,45 +50,55 @@ struct Json<'a> {
     chance: f64,
 }
 
-pub fn run(args: Args, terminal: &Terminal) -> Outcome {
-    let seed = args.seed.unwrap_or_else(internal::fresh_seed);
-    let sample = if args.all || !args.unit.is_empty() { usize::MAX } else { args.sample };
-    let audit = Audit { sample, seed, units: args.unit, host: args.host };
-    let mut meter = terminal.meter(" A smaller --sample would be quicker.");
-    let outcome = internal::audit(&args.files, &audit, &args.threads.counter(), &mut |progress| {
-        meter.show(progress)
-    });
-    drop(meter);
-    let Audited { units, recorded, terms, absent } = outcome.map_err(|error| match error {
-        queens::Error::Inconsistent(cause) => {
-            queens::Error::Inconsistent(format!("{cause} (seed {seed})"))
+impl Args {
+    fn audit(&self, seed: u64) -> Audit {
+        let mut audit = Audit::new().seed(seed).counter(self.threads.counter());
+        audit = audit.sample(if self.all { usize::MAX } else { self.sample });
+        if !self.unit.is_empty() {
+            audit = audit.units(self.unit.clone());
         }
-        other => other,
-    })?;
-    let on_host = audit.host.as_ref().map_or(String::new(), |host| format!(" from host {host:?}"));
-    if units.is_empty() {
-        let what = absent.first().map_or("no unit".into(), |unit| format!("no unit {unit}"));
-        return Err(Failure::new(
-            UNFINISHED,
-            format!("these files record {what}{on_host}, so nothing was checked"),
+        if let Some(host) = &self.host {
+            audit = audit.host(host);
+        }
+        audit
+    }
+}
+
+pub fn run(args: Args, terminal: &Terminal) -> Outcome {
+    let seed = args.seed.unwrap_or_else(args::fresh_seed);
+    let mut meter = terminal.meter(" A smaller --sample would be quicker.");
+    let outcome = queens::audit(&args.files, &args.audit(seed), |progress| meter.show(progress));
+    drop(meter);
+    let Audited { units, recorded, terms, digest, .. } = match outcome {
+        Err(Error::Inconsistent(cause)) => {
+            return Err(Error::Inconsistent(format!("{cause} (seed {seed})")).into());
+        }
+        other => other?,
+    };
+    let chance = units.len() as f64 / recorded as f64;
+    if args.format == TextOrJson::Json {
+        return io::write_json(&Json {
+            agrees: true,
+            digest: digest.as_deref(),
+            seed,
+            units: &units,
+            recorded,
+            terms,
+            chance,
+        });
+    }
+    let on_host = args.host.map_or(String::new(), |host| format!(" from host {host:?}"));
+    let mut lines =
+        vec![format!("{} of {recorded} recorded units{on_host} recounted; all agree", units.len())];
+    if terms > 0 {
+        lines.push(format!(
+            "{} of theirs also went through a plain search, which agrees",
+            format::plural(terms, "term")
         ));
     }
-    let chance = units.len() as f64 / recorded as f64;
-    match args.format {
-        TextOrJson::Json => io::write_json(&Json { seed, units: &units, recorded, terms, chance }),
-        TextOrJson::Text => {
-            let searched = match terms {
-                0 => String::new(),
-                _ => format!(
-                    "{} of theirs also went through a plain search, which agrees\n",
-                    format::plural(terms, "term")
-                ),
-            };
-            io::write_line(format_args!(
-                "{} of {recorded} recorded units{on_host} recounted; all agree\n{searched}seed {seed}; one bad unit would have been caught with a chance of {}",
-                units.len(),
-                format::small_percent(chance)
-            ))
-        }
-    }
+    lines.push(format!(
+        "seed {seed}; one bad unit would have been caught with a chance of {}",
+        format::small_percent(chance)
+    ));
+    io::write_line(lines.join("\n"))
 }

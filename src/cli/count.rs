@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use queens::{Engine, Recording, Shard, internal};
+use queens::{Engine, Recording, Shard};
 use serde::Serialize;
 
 use super::args::{self, BoardArgs, BoardJson, RunArgs, TextOrJson};
+use super::comparison::Comparison;
 use super::failure::Outcome;
 use super::recorder::Recorder;
-use super::standing::Standing;
 use super::terminal::Terminal;
 use super::{format, io};
 
@@ -71,7 +71,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
                 .shard(args.shard.unwrap_or(Shard::WHOLE))
                 .salvage(args.salvage);
             if args.prepare {
-                return Ok(internal::prepare(&counter, &puzzle, &recording)?);
+                return Ok(counter.prepare(&puzzle, &recording)?);
             }
             Recorder::new(args.time_limit)?.count(counter, &puzzle, (&recording, path), terminal)?
         }
@@ -91,8 +91,8 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
             .note(&format!("The checkpoint has partition {}, so that was used.", count.partition));
     }
 
-    let (standing, seconds) =
-        (Standing::of(&puzzle, subset, count.total)?, count.elapsed.as_secs_f64());
+    let (comparison, seconds) =
+        (Comparison::of(&puzzle, subset, count.total)?, count.elapsed.as_secs_f64());
     match args.format {
         TextOrJson::Text => io::write_line(count.total)?,
         TextOrJson::Json => io::write_json(&Json {
@@ -102,13 +102,13 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
             simd: count.simd.to_string(),
             threads: count.threads,
             seconds,
-            published: standing == Standing::Published,
-            agrees_with_unconfirmed: standing.agrees_with_unconfirmed(),
+            published: comparison == Comparison::Published,
+            agrees_with_unconfirmed: comparison.agrees_with_unconfirmed(),
         })?,
     }
-    standing.announce(terminal);
+    comparison.announce(terminal);
     let (time, threads) = (format::seconds(seconds), format::plural(count.threads, "thread"));
     terminal
-        .summary(&format!("{time}, {} with {}, {threads}; {standing}", count.engine, count.simd));
+        .summary(&format!("{time}, {} with {}, {threads}; {comparison}", count.engine, count.simd));
     Ok(())
 }

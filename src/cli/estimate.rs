@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use queens::{CountEstimate, internal};
+use queens::{CountEstimate, Sampling};
 use serde::Serialize;
 
 use super::args::{self, BoardArgs, BoardJson, RunArgs, TextOrJson};
@@ -65,9 +65,14 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let puzzle = args.board.puzzle(terminal)?;
     terminal
         .summary(&format!("Sampling for about {}.", format::seconds(args.seconds.as_secs_f64())));
-    let (counter, seed) =
-        (args.run.counter().subset(subset), args.seed.unwrap_or_else(internal::fresh_seed));
-    let estimate = internal::estimate(&counter, &puzzle, args.seconds, seed, args.cores)?;
+    let mut sampling = Sampling::new(args.seconds);
+    if let Some(seed) = args.seed {
+        sampling = sampling.seed(seed);
+    }
+    if let Some(cores) = args.cores {
+        sampling = sampling.cores(cores);
+    }
+    let estimate = args.run.counter().subset(subset).estimate_with(&puzzle, sampling)?;
     let [low, high] = estimate.interval;
     match args.format {
         TextOrJson::Json => io::write_json(&Json {
@@ -84,7 +89,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
             count_estimate: estimate.count.map(|count| count.mean),
             count_estimate_low: estimate.count.map(|count| count.interval[0]),
             count_estimate_high: estimate.count.map(|count| count.interval[1]),
-            seed,
+            seed: estimate.seed,
         }),
         TextOrJson::Text => {
             let time = |seconds: f64| {

@@ -56,6 +56,7 @@ impl From<Error> for Failure {
             Error::Inconsistent(_) | Error::Attack(..) => CHECK_FAILED,
             Error::ThreadStart(..)
             | Error::Io(..)
+            | Error::NothingToCheck(_)
             | Error::DamagedCheckpoint(..)
             | Error::BusyCheckpoint(_) => UNFINISHED,
             _ => BAD_INPUT,

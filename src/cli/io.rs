@@ -40,6 +40,11 @@ pub fn write_json(value: &impl Serialize) -> Outcome {
     })
 }
 
+/// Serialises a count as JSON has them: a decimal string, or null.
+pub fn as_decimal<S: serde::Serializer>(count: &Option<u128>, to: S) -> Result<S::Ok, S::Error> {
+    count.map(|count| count.to_string()).serialize(to)
+}
+
 /// Reads a file of at most `mebibytes`, or stdin for `-`, and parses it. Errors name the file.
 pub fn read<T>(path: &Path, mebibytes: u64, parse: impl FnOnce(&[u8]) -> Outcome<T>) -> Outcome<T> {
     let (limit, mut bytes) = (mebibytes << 20, Vec::new());

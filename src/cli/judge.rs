@@ -33,12 +33,12 @@ pub fn run(args: Args) -> Outcome {
     const LIMIT_MIB: u64 = 64;
     match args.problem {
         Problem::Uva750 => answer_750(&io::read(&args.file, LIMIT_MIB, |bytes| {
-            read_750(&internal::decode(bytes))
+            read_750(&crate::text::decode(bytes))
         })?),
         Problem::Uva11195 => {
             // Read twice, because millions of parsed boards would take far more memory than their text.
             let text = io::read(&args.file, LIMIT_MIB, |bytes| {
-                let text = internal::decode(bytes);
+                let text = crate::text::decode(bytes);
                 read_11195(&text, |_| Ok(())).map(|()| text.clone())
             })?;
             io::end_with_the_reader();
@@ -193,7 +193,7 @@ mod tests {
 
         #[test]
         fn any_bytes_give_cases_or_a_line_number(bytes in prop_oneof![any::<Vec<u8>>(), "[0-9.* \n\r,-]{0,40}".prop_map(String::into_bytes)]) {
-            let text = internal::decode(&bytes);
+            let text = crate::text::decode(&bytes);
             for failure in [read_750(&text).err(), read_11195(&text, |_| Ok(())).err()].into_iter().flatten() {
                 prop_assert!(failure.code == 2 && failure.message.starts_with("line "), "{failure:?}");
             }

@@ -7,8 +7,8 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use super::args::BoardJson;
+use super::comparison::Comparison;
 use super::failure::{Failure, Outcome, UNFINISHED};
-use super::standing::Standing;
 use super::terminal::Terminal;
 use super::{format, io};
 
@@ -79,8 +79,10 @@ impl RunJson<'_> {
 
 pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let merged = queens::merge(&args.files)?;
-    let standing =
-        merged.total.map(|total| Standing::of(&merged.puzzle, merged.subset, total)).transpose()?;
+    let comparison = merged
+        .total
+        .map(|total| Comparison::of(&merged.puzzle, merged.subset, total))
+        .transpose()?;
     let missing = format::ranges(&merged.missing);
     match (args.format, merged.total) {
         (Format::Text, None) => {}
@@ -101,18 +103,18 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
             core_seconds: merged.core_seconds,
             digest: merged.digest.as_deref(),
             counted_twice: merged.counted_twice,
-            agrees_with_unconfirmed: standing.and_then(Standing::agrees_with_unconfirmed),
+            agrees_with_unconfirmed: comparison.and_then(Comparison::agrees_with_unconfirmed),
             runs: merged.runs.iter().map(RunJson::new).collect(),
         })?,
     }
-    let Some(standing) = standing else {
+    let Some(comparison) = comparison else {
         let done = format::percent(merged.fraction_done);
         return Err(Failure::new(
             UNFINISHED,
             format!("the count is {done} done; unfinished shards of {}: {missing}", merged.shards),
         ));
     };
-    standing.announce(terminal);
-    terminal.summary(&format!("{} complete; {standing}", format::plural(merged.shards, "shard")));
+    comparison.announce(terminal);
+    terminal.summary(&format!("{} complete; {comparison}", format::plural(merged.shards, "shard")));
     Ok(())
 }

@@ -14,17 +14,18 @@ pub fn survive_full_files() {
     );
 }
 
-/// From now on SIGINT, SIGTERM and SIGUSR1 cancel `token`, however often they come.
-pub fn cancel_on_signals(token: &CancelToken) -> io::Result<()> {
-    let signals = [
+/// A token that SIGINT, SIGTERM and SIGUSR1 cancel from now on, however often they come.
+pub fn cancel_on_signals() -> io::Result<CancelToken> {
+    let flag = std::sync::Arc::default();
+    for signal in [
         signal::SIGINT,
         signal::SIGTERM,
         #[cfg(unix)]
         signal::SIGUSR1,
-    ];
-    signals.into_iter().try_for_each(|signal| {
-        signal_hook::flag::register(signal, queens::internal::cancel_flag(token)).map(drop)
-    })
+    ] {
+        signal_hook::flag::register(signal, std::sync::Arc::clone(&flag))?;
+    }
+    Ok(CancelToken::from(flag))
 }
 
 /// Calls `then` on a thread of its own if stdout is a pipe, once its reader has gone. Otherwise

@@ -19,8 +19,7 @@ pub struct Recorder {
 impl Recorder {
     /// Signals are caught, and the time runs, from now on.
     pub fn new(limit: Option<Duration>) -> Outcome<Recorder> {
-        let token = CancelToken::new();
-        super::process::cancel_on_signals(&token)
+        let token = super::process::cancel_on_signals()
             .map_err(|error| Failure::new(UNFINISHED, format!("cannot catch signals: {error}")))?;
         Ok(Recorder { token, start: Instant::now(), limit })
     }

@@ -8,10 +8,10 @@ use clap::ValueEnum;
 use queens::internal::{self, Machine};
 use queens::{Count, Counter, Engine, Error, MAX_THREADS, Puzzle, Simd, Subset};
 
+use super::comparison::Comparison;
 use super::failure::{CHECK_FAILED, Failure, Outcome};
 use super::report::plot::{Plot, PlotFile};
 use super::report::{Report, Row, Timing, Workload};
-use super::standing::Standing;
 use super::terminal::Terminal;
 use super::{args, format, io};
 
@@ -107,7 +107,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let pins = if args.pin { pins(terminal) } else { Vec::new() };
     let counter =
         internal::pinned(Counter::new().engine(args.engine).simd(args.simd), pins.clone());
-    internal::check(&counter.clone().threads(most), &Puzzle::new(args.size.unwrap_or(0))?)?;
+    counter.clone().threads(most).resources(&Puzzle::new(args.size.unwrap_or(0))?)?;
     let plot = args.plot.map(|path| PlotFile::new(path, terminal)).transpose()?;
 
     let (size, runs) = match args.size {
@@ -122,7 +122,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
         format::ranges(&threads)
     ));
     let (warm_up, trace) = internal::count_traced(&counter.clone().threads(most), &puzzle, most)?;
-    Standing::of(&puzzle, Subset::All, warm_up.total)?;
+    Comparison::of(&puzzle, Subset::All, warm_up.total)?;
 
     // Repeats are interleaved, so that a slow spell of the machine falls on every row alike.
     let mut timings = vec![Vec::new(); threads.len()];
@@ -206,7 +206,7 @@ fn time_apart(counter: &Counter, puzzle: &Puzzle, copies: usize, pins: &[usize])
     })?;
     counts
         .iter()
-        .try_for_each(|(count, _)| Standing::of(puzzle, Subset::All, count.total).map(drop))?;
+        .try_for_each(|(count, _)| Comparison::of(puzzle, Subset::All, count.total).map(drop))?;
     Ok(copies as f64 / counts.iter().map(|(_, time)| time.as_secs_f64().recip()).sum::<f64>())
 }
 
@@ -233,10 +233,10 @@ fn fit_the_minute(
 ) -> Outcome<(usize, usize)> {
     let (single, is_backtrack) = (counter.clone().threads(1), engine == Engine::Backtrack);
     let trial = Puzzle::new(if is_backtrack { 15 } else { 18 })?;
-    let pace =
-        single.count(&trial)?.elapsed.as_secs_f64() / internal::modelled_seconds(&single, &trial)?;
+    let pace = single.count(&trial)?.elapsed.as_secs_f64()
+        / single.resources(&trial)?.modelled_core_seconds;
     let seconds =
-        |size| Outcome::Ok(pace * internal::modelled_seconds(&single, &Puzzle::new(size)?)?);
+        |size| Outcome::Ok(pace * single.resources(&Puzzle::new(size)?)?.modelled_core_seconds);
     // One run of every thread count, and of its control.
     let round = |size| {
         let (shared, apart) = (seconds(size)?, seconds(control_size(size, threads))?);

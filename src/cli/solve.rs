@@ -49,7 +49,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
         }
         _ => {
             let puzzle = args.board.puzzle(terminal)?;
-            let first = Counter::new().solutions(&puzzle)?.next().ok_or_else(none)?;
+            let first = Counter::new().solve(&puzzle)?.ok_or_else(none)?;
             print(first.rows().iter().map(|&row| row.into()), Some(&puzzle), args.format, terminal)
         }
     }

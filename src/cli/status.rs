@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use queens::Subset;
-use queens::internal::{self, Status};
+use queens::{Status, Subset};
 use serde::Serialize;
 
 use super::args::{BoardJson, TextOrJson};
@@ -45,8 +44,9 @@ struct Json<'a> {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let status = internal::status(&args.files)?;
-    let Status { merged, done, running, stopped, missing, threads, core_seconds_left } = &status;
+    let status = queens::status(&args.files)?;
+    let Status { merged, done, running, stopped, missing, threads, core_seconds_left, .. } =
+        &status;
     let json = Json {
         board: BoardJson::new(&merged.puzzle, merged.subset),
         engine: merged.engine.to_string(),

@@ -7,8 +7,7 @@ use anstream::AutoStream;
 use anstyle::AnsiColor;
 use clap::ColorChoice;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use queens::Progress;
-use queens::internal::Resources;
+use queens::{Progress, Resources};
 
 use super::format;
 
@@ -99,7 +98,7 @@ pub struct Meter<'a> {
 
 /// The first line of a long run.
 fn introduction(
-    Resources { engine: (engine, partition), simd, threads, lowered_by, memory }: Resources,
+    Resources { engine, partition, simd, threads, lowered_by, memory, .. }: Resources,
 ) -> String {
     let lowered = lowered_by.map_or(String::new(), |variable| {
         format!(" (lowered by {variable}; --threads overrides it)")

@@ -9,8 +9,8 @@ use super::pool::{Runner, Tracing};
 use super::progress::Pace;
 use crate::engine::{Depth, Settings};
 use crate::{
-    CancelToken, Engine, Error, MAX_THREADS, Progress, Puzzle, Result, Simd, Solutions, Subset,
-    platform,
+    CancelToken, Engine, Error, MAX_THREADS, Progress, Puzzle, Resources, Result, Simd, Solution,
+    Solutions, Subset, platform,
 };
 
 /// Counts and lists solutions. Only [`Counter::subset`] affects the answer.
@@ -140,10 +140,41 @@ impl Counter {
     }
 
     /// All of [`Counter::solutions`] at once, at 33 bytes each.
-    pub fn list(&self, puzzle: &Puzzle) -> Result<Vec<crate::Solution>> {
+    pub fn list(&self, puzzle: &Puzzle) -> Result<Vec<Solution>> {
         let mut solutions = self.solutions(puzzle)?;
         let all = solutions.by_ref().collect();
         if solutions.was_cancelled() { Err(Error::Cancelled) } else { Ok(all) }
+    }
+
+    /// The lexicographically first solution, or `None` if the board has none.
+    ///
+    /// ```
+    /// use queens::{Counter, Puzzle};
+    ///
+    /// let solution = Counter::new().solve(&Puzzle::new(4)?)?;
+    /// assert_eq!(solution.unwrap().rows(), [2, 4, 1, 3]);
+    /// assert_eq!(Counter::new().solve(&Puzzle::new(3)?)?, None);
+    /// # Ok::<(), queens::Error>(())
+    /// ```
+    pub fn solve(&self, puzzle: &Puzzle) -> Result<Option<Solution>> {
+        let mut solutions = self.solutions(puzzle)?;
+        let first = solutions.next();
+        if solutions.was_cancelled() { Err(Error::Cancelled) } else { Ok(first) }
+    }
+
+    /// What a count would run with. It counts nothing, and fails as the count would before it
+    /// starts: on the back end, the threads or the memory cap.
+    ///
+    /// ```
+    /// use queens::{Counter, Engine, Puzzle};
+    ///
+    /// let resources = Counter::new().resources(&Puzzle::new(22)?)?;
+    /// assert_eq!((resources.engine, resources.partition), (Engine::Parity, 2));
+    /// # Ok::<(), queens::Error>(())
+    /// ```
+    pub fn resources(&self, puzzle: &Puzzle) -> Result<Resources> {
+        let plan = Plan::that_fits(self, puzzle)?;
+        Ok(Runner::new(self, &plan)?.resources())
     }
 
     /// The same, but with the units as checkpoints know them, whatever depth is set.

@@ -40,6 +40,8 @@ pub struct Estimate {
     pub count: Option<CountEstimate>,
     /// The number of parts timed.
     pub samples: usize,
+    /// What draws the same parts again: see [`Sampling::seed`].
+    pub seed: u64,
     /// The engine that would count.
     pub engine: Engine,
     /// The back end that it would use.
@@ -100,15 +102,31 @@ impl Samples<'_> {
     }
 }
 
-/// Fails as the count would before it starts: on the back end, the threads or the memory cap.
-pub fn check(counter: &Counter, puzzle: &Puzzle) -> Result<()> {
-    Runner::new(counter, &Plan::that_fits(counter, puzzle)?).map(drop)
+/// How to sample a count: see [`Counter::estimate_with`].
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Sampling {
+    budget: Duration,
+    seed: u64,
+    cores: Option<usize>,
 }
 
-/// The wall seconds by the engine's model alone, which is within a few times on a recent CPU.
-pub fn modelled_seconds(counter: &Counter, puzzle: &Puzzle) -> Result<f64> {
-    let workers = counter.thread_count()?.min(platform::usable_cpus());
-    Ok(Plan::that_fits(counter, puzzle)?.all_seconds() / workers as f64)
+impl Sampling {
+    /// New random samples, for about this long.
+    pub fn new(budget: Duration) -> Sampling {
+        Sampling { budget, seed: fresh_seed(), cores: None }
+    }
+
+    /// Draws the same samples as the estimate with this [`Estimate::seed`].
+    pub fn seed(self, seed: u64) -> Sampling {
+        Sampling { seed, ..self }
+    }
+
+    /// Asks for the wall time and the memory on a machine that has this many such cores, and memory
+    /// to spare.
+    pub fn cores(self, cores: usize) -> Sampling {
+        Sampling { cores: Some(cores.max(1)), ..self }
+    }
 }
 
 impl Counter {
@@ -123,19 +141,27 @@ impl Counter {
     /// # Ok::<(), queens::Error>(())
     /// ```
     pub fn estimate(&self, puzzle: &Puzzle, budget: Duration) -> Result<Estimate> {
-        estimate(self, puzzle, budget, fresh_seed(), None)
+        self.estimate_with(puzzle, Sampling::new(budget))
+    }
+
+    /// [`Counter::estimate`], with a seed or for another machine.
+    ///
+    /// ```
+    /// use queens::{Counter, Puzzle, Sampling};
+    ///
+    /// let sampling = Sampling::new(std::time::Duration::from_millis(100)).cores(64);
+    /// let estimate = Counter::new().estimate_with(&Puzzle::new(12)?, sampling)?;
+    /// assert_eq!(estimate.threads, 64);
+    /// # Ok::<(), queens::Error>(())
+    /// ```
+    pub fn estimate_with(&self, puzzle: &Puzzle, sampling: Sampling) -> Result<Estimate> {
+        estimate(self, puzzle, sampling)
     }
 }
 
-/// Samples for about `budget`. A count that is well within the budget is simply run. With `cores`,
-/// the wall time and the memory are for a machine that has that many of these, and memory to spare.
-pub fn estimate(
-    counter: &Counter,
-    puzzle: &Puzzle,
-    budget: Duration,
-    seed: u64,
-    cores: Option<usize>,
-) -> Result<Estimate> {
+/// A count that is well within the budget is simply run.
+fn estimate(counter: &Counter, puzzle: &Puzzle, sampling: Sampling) -> Result<Estimate> {
+    let Sampling { budget, seed, cores } = sampling;
     let start = Instant::now();
     let plan = Plan::that_fits(counter, puzzle)?;
     let runner = Runner::new(counter, &plan)?;
@@ -190,6 +216,7 @@ pub fn estimate(
         peak_bytes: needs.wanted.min(memory),
         count,
         samples,
+        seed,
         engine: plan.engine,
         simd: plan.backend.simd(),
         threads: cores.unwrap_or(runner.asked_threads),

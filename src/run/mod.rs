@@ -12,19 +12,21 @@ mod progress;
 #[cfg(test)]
 mod released;
 pub(crate) mod shard;
+mod squares;
 mod stream;
 pub(crate) mod trace;
 
 pub use counter::{Count, Counter};
 pub use forecast::CountEstimate;
-pub use progress::{CancelToken, Progress, Resources, as_step};
+pub use progress::{CancelToken, Progress, Resources};
+pub use squares::Squares;
 pub use stream::Solutions;
 
 /// The most worker threads that a count may ask for.
 pub const MAX_THREADS: usize = 4096;
 
 /// A seed that differs from run to run. It is short enough to type, and exact in any JSON reader.
-pub fn fresh_seed() -> u64 {
+fn fresh_seed() -> u64 {
     unseeded_random().rand_u64() >> 32
 }
 

@@ -104,7 +104,9 @@ impl<'a> Runner<'a> {
 
     pub fn resources(&self) -> Resources {
         Resources {
-            engine: (self.plan.engine, self.plan.partition.number()),
+            engine: self.plan.engine,
+            partition: self.plan.partition.number(),
+            modelled_core_seconds: self.plan.all_seconds(),
             simd: self.plan.backend.simd(),
             threads: self.threads,
             lowered_by: platform::default_threads().1.filter(|_| self.counter.threads.is_none()),

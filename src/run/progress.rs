@@ -20,36 +20,29 @@ pub struct Progress {
     /// The time left by the engine's model, which knows nothing of this machine's speed.
     #[doc(hidden)]
     pub modelled: Duration,
-    #[doc(hidden)]
+    /// What the count runs with.
     pub resources: Resources,
 }
 
-/// The progress of one of some counts of about equal length, as that of them all.
-pub fn as_step(progress: Progress, step: usize, steps: usize, elapsed: Duration) -> Progress {
-    let fraction = (step as f64 + progress.fraction) / steps as f64;
-    let remaining = (step > 1).then(|| elapsed.mul_f64((1.0 - fraction) / fraction));
-    Progress {
-        fraction,
-        elapsed,
-        remaining,
-        modelled: progress.modelled.saturating_mul((steps - step) as u32),
-        ..progress
-    }
-}
-
-/// What a count runs with.
+/// What a count runs with: see [`Counter::resources`](crate::Counter::resources).
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Resources {
-    /// The engine, and the version of its units.
-    pub engine: (Engine, u32),
+    /// The engine.
+    pub engine: Engine,
+    /// The version of its units.
+    pub partition: u32,
     /// The back end.
     pub simd: Simd,
     /// The threads that are started.
     pub threads: usize,
-    /// What made those fewer than the CPUs, if they were not asked for.
+    /// The environment variable that made those fewer than the CPUs, if one did.
     pub lowered_by: Option<&'static str>,
-    /// The cap on memory.
+    /// The cap on memory, in bytes.
     pub memory: u64,
+    /// The core time of the whole count by the engine's model, which times nothing. It is within a
+    /// few times of the truth on a recent CPU.
+    pub modelled_core_seconds: f64,
 }
 
 /// Stops counts from another thread. Clones share one state.
@@ -81,9 +74,12 @@ impl CancelToken {
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
+}
 
-    pub(crate) fn flag(&self) -> Arc<AtomicBool> {
-        Arc::clone(&self.0)
+/// A token that is cancelled once the flag is set. A signal handler may do that.
+impl From<Arc<AtomicBool>> for CancelToken {
+    fn from(flag: Arc<AtomicBool>) -> CancelToken {
+        CancelToken(flag)
     }
 }
 

@@ -34,7 +34,7 @@ fn is_number(text: &str) -> bool {
 
 pub fn read(bytes: &[u8]) -> Outcome<File> {
     let (mut header, mut terms, mut has_names) = (String::new(), Vec::<Term>::new(), false);
-    for (line, text) in (1..).zip(queens::internal::decode(bytes).lines()) {
+    for (line, text) in (1..).zip(crate::text::decode(bytes).lines()) {
         let fields: Vec<&str> = words(text.split('#').next().unwrap_or_default()).collect();
         // A line with a number in it may be a mistyped term, so it is never passed over.
         let is_names = !has_names && !fields.iter().any(|field| is_number(field));

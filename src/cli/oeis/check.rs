@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use queens::{Subset, internal};
+use queens::Subset;
 
 use super::bfile::Term;
 use super::sequence::{Question, Sequence, triangle_place};
 use super::terms::Terms;
 use crate::cli::failure::{CHECK_FAILED, Failure, Outcome, UNFINISHED};
-use crate::cli::{format, io};
+use crate::cli::{format, io, reported};
 
 /// What became of a term.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -118,12 +118,12 @@ fn look_up(
     if sequence == Sequence::A059963 {
         return by_its_row(*index, file).unwrap_or((Fate::TooSlow, None));
     }
-    let is_impossible = value.is_none_or(|value| internal::check_symmetry(*index, value).is_err());
+    let is_impossible = value.is_none_or(|value| !reported::fits_modulo_8(*index, value));
     if sequence == Sequence::A000170 && is_impossible {
         return (Fate::Published, Some("must fit the published symmetric counts modulo 8".into()));
     }
     let source = |question: Question| {
-        question.published().or(internal::unconfirmed(question.subset, question.size))
+        question.published().or(reported::unconfirmed(&question.puzzle(), question.subset()))
     };
     match sequence.reported(*index, source) {
         Some(reported) if value == Some(reported) => return (Fate::Unconfirmed, None),

@@ -3,7 +3,9 @@
 use std::fmt;
 
 use clap::ValueEnum;
-use queens::{MAX_SIZE, Subset, internal};
+use queens::{MAX_SIZE, Puzzle, Square, Subset};
+
+use crate::cli::reported;
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 #[value(rename_all = "verbatim")]
@@ -24,35 +26,63 @@ pub enum Sequence {
     A260320,
     /// Solutions by the first queen's row, as a triangle read by rows
     A059963,
+    /// Solutions with no queen on either main diagonal
+    A225740,
 }
 
-/// One count that some term needs.
+/// Which of a board's solutions are counted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Plain(Subset),
+    /// Those with the first column's queen in this row, which is in the top half.
+    FirstRow(usize),
+    /// Those with no queen on a main diagonal.
+    OffDiagonal,
+}
+
+/// One count that some term needs. Its size is within the limit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Question {
     pub size: usize,
-    pub subset: Subset,
-    /// The row of the first column's queen, if it is given. It is in the top half.
-    pub first_row: Option<usize>,
+    pub kind: Kind,
 }
 
 impl Question {
-    pub fn published(self) -> Option<u128> {
-        match self.first_row {
-            None => queens::published(self.subset, self.size),
-            Some(row) => internal::published_by_first_row(self.size, row),
-        }
+    /// The count for a place in a row of the triangle. The second half of a row mirrors the first.
+    pub fn of_triangle(size: usize, place: usize) -> Question {
+        Question { size, kind: Kind::FirstRow(place.min(size + 1 - place)) }
     }
 
-    /// The name of its checkpoint. Sequences that need the same count share it.
-    pub fn file_name(self) -> String {
-        let kind = match (self.first_row, self.subset) {
-            (Some(row), _) => format!("row-{row}"),
-            (_, Subset::Unique) => "unique".into(),
-            (_, Subset::HalfTurn) => "half-turn".into(),
-            (_, Subset::QuarterTurn) => "quarter-turn".into(),
-            _ => "all".into(),
+    pub fn subset(self) -> Subset {
+        if let Kind::Plain(subset) = self.kind { subset } else { Subset::All }
+    }
+
+    pub fn puzzle(self) -> Puzzle {
+        let puzzle = Puzzle::new(self.size).and_then(|board| match self.kind {
+            Kind::Plain(_) => Ok(board),
+            Kind::FirstRow(row) => board.with_queen(Square::new(row, 1)),
+            Kind::OffDiagonal => {
+                reported::main_diagonals(self.size).into_iter().try_fold(board, Puzzle::with_block)
+            }
+        });
+        puzzle.expect("a sequence's last index keeps its boards within the limit")
+    }
+
+    pub fn published(self) -> Option<u128> {
+        reported::published(&self.puzzle(), self.subset())
+    }
+
+    /// The start of the names of its checkpoints. Sequences that need the same count share them.
+    pub fn name(self) -> String {
+        let kind = match self.kind {
+            Kind::FirstRow(row) => format!("row-{row}"),
+            Kind::OffDiagonal => "off-diagonal".into(),
+            Kind::Plain(Subset::Unique) => "unique".into(),
+            Kind::Plain(Subset::HalfTurn) => "half-turn".into(),
+            Kind::Plain(Subset::QuarterTurn) => "quarter-turn".into(),
+            Kind::Plain(_) => "all".into(),
         };
-        format!("{}-{kind}.ckpt", self.size)
+        format!("{}-{kind}", self.size)
     }
 }
 
@@ -82,25 +112,27 @@ impl Sequence {
             Sequence::A260319 => &[Subset::HalfTurn, Subset::QuarterTurn],
             Sequence::A260320 => &[Subset::All, Subset::HalfTurn],
             Sequence::A059963 => {
-                let (size, row) = triangle_place(index);
-                return vec![Question {
-                    size,
-                    subset: Subset::All,
-                    first_row: Some(row.min(size + 1 - row)),
-                }];
+                let (size, place) = triangle_place(index);
+                return vec![Question::of_triangle(size, place)];
             }
+            Sequence::A225740 => return vec![Question { size: index, kind: Kind::OffDiagonal }],
         };
-        subsets.iter().map(|&subset| Question { size: index, subset, first_row: None }).collect()
+        subsets.iter().map(|&subset| Question { size: index, kind: Kind::Plain(subset) }).collect()
     }
 
-    /// A term, from the answers to its questions.
-    pub fn term(self, answers: &[u128]) -> u128 {
+    /// A term, from the answers to its questions. There is none if they cannot all be right.
+    pub fn term(self, answers: &[u128]) -> Option<u128> {
+        let classes = |solutions: u128, symmetric: u128, each: u128| {
+            let others = solutions.checked_sub(symmetric)?;
+            others.is_multiple_of(each).then_some(others / each)
+        };
         match (self, answers) {
             // Such a class has two solutions, but for the one of a single queen.
-            (Sequence::A260318, [quarter]) => quarter.div_ceil(2),
-            (Sequence::A260319, [half, quarter]) => half.saturating_sub(*quarter) / 4,
-            (Sequence::A260320, [all, half]) => all.saturating_sub(*half) / 8,
-            _ => answers[0],
+            (Sequence::A260318, &[1]) => Some(1),
+            (Sequence::A260318, &[quarter]) => classes(quarter, 0, 2),
+            (Sequence::A260319, &[half, quarter]) => classes(half, quarter, 4),
+            (Sequence::A260320, &[all, half]) => classes(all, half, 8),
+            _ => Some(answers[0]),
         }
     }
 
@@ -108,7 +140,7 @@ impl Sequence {
     pub fn reported(self, index: usize, source: impl Fn(Question) -> Option<u128>) -> Option<u128> {
         let answers: Vec<u128> =
             self.questions(index).into_iter().map(source).collect::<Option<_>>()?;
-        Some(self.term(&answers))
+        self.term(&answers)
     }
 }
 

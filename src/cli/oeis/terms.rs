@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use queens::{Count, Counter, Puzzle, Recording, Square, Subset, internal};
+use queens::{Count, Counter, Error, Puzzle, Recording, Subset};
 
-use super::sequence::{Question, Sequence};
+use super::sequence::{Kind, Question, Sequence};
+use crate::cli::comparison::Comparison;
 use crate::cli::failure::{CHECK_FAILED, Failure, Outcome};
 use crate::cli::format;
 use crate::cli::recorder::Recorder;
-use crate::cli::standing::Standing;
 use crate::cli::terminal::Terminal;
 
 /// A term that takes longer is not quick.
@@ -28,59 +28,64 @@ pub struct Terms<'a> {
 }
 
 impl Terms<'_> {
-    fn set_up(&self, Question { size, subset, first_row }: Question) -> Outcome<(Counter, Puzzle)> {
-        let mut queen = first_row.into_iter().map(|row| Square::new(row, 1));
-        Ok((
-            self.counter.clone().subset(subset),
-            queen.try_fold(Puzzle::new(size)?, Puzzle::with_queen)?,
-        ))
+    fn set_up(&self, question: Question) -> (Counter, Puzzle) {
+        (self.counter.clone().subset(question.subset()), question.puzzle())
     }
 
     /// Fails as a term would before it starts.
     pub fn check(&self, index: usize) -> Outcome {
-        self.sequence.questions(index).into_iter().try_for_each(|question| {
-            let (counter, puzzle) = self.set_up(question)?;
-            Ok(internal::check(&counter, &puzzle)?)
-        })
+        for question in self.sequence.questions(index) {
+            let (counter, puzzle) = self.set_up(question);
+            counter.resources(&puzzle)?;
+        }
+        Ok(())
     }
 
     pub fn is_quick(&self, index: usize) -> Outcome<bool> {
         // A term's first count is by far its longest.
-        let (counter, puzzle) = self.set_up(self.sequence.questions(index)[0])?;
+        let (counter, puzzle) = self.set_up(self.sequence.questions(index)[0]);
+        let resources = match counter.resources(&puzzle) {
+            Err(Error::MemoryTooSmall(_) | Error::AddressSpace(_)) => return Ok(false),
+            other => other?,
+        };
+        let cpus = std::thread::available_parallelism().map_or(1, usize::from);
+        let modelled = resources.modelled_core_seconds / resources.threads.min(cpus) as f64;
         // The model alone settles the clear cases, and a second's sample the close ones.
-        Ok(match internal::modelled_seconds(&counter, &puzzle)? / MOST_SECONDS {
+        Ok(match modelled / MOST_SECONDS {
             ..0.1 => true,
             10.0.. => false,
             _ => counter.estimate(&puzzle, Duration::from_secs(1))?.wall_seconds <= MOST_SECONDS,
         })
     }
 
-    /// A term. On stderr it gets its time and its standing.
+    /// A term. On stderr it gets its time and its comparison.
     pub fn compute(&mut self, index: usize) -> Outcome<u128> {
         let questions = self.sequence.questions(index);
-        if let Some(count) = self.answer(questions[0]).filter(|_| questions[0].first_row.is_some())
+        if let Some(count) =
+            self.answer(questions[0]).filter(|_| self.sequence == Sequence::A059963)
         {
             return Ok(count);
         }
-        let (mut counts, mut standing) = (Vec::new(), Standing::Published);
+        let (mut counts, mut comparison) = (Vec::new(), Comparison::Published);
         for &question in &questions {
             let count = self.count(question)?;
             self.answered.push((question, count));
             counts.push(count);
-            match self.standing(question, count.total)? {
-                Standing::Published => {}
-                other => standing = other,
+            match self.comparison(question, count.total)? {
+                Comparison::Published => {}
+                other => comparison = other,
             }
         }
-        let verdict = match (standing, questions[0]) {
-            (Standing::New, Question { size: ..=KNOWN_ROWS, .. }) => standing.to_string(),
-            (Standing::New, _) => "NEW, past the published values".into(),
-            _ => standing.to_string(),
+        let verdict = match (comparison, questions[0]) {
+            (Comparison::New, Question { size: ..=KNOWN_ROWS, .. }) => comparison.to_string(),
+            (Comparison::New, _) => "NEW, past the published values".into(),
+            _ => comparison.to_string(),
         };
         let time = format::seconds(counts.iter().map(|count| count.elapsed.as_secs_f64()).sum());
         self.terminal.note(&format!("a({index}) took {time} with {}: {verdict}", counts[0].engine));
-        standing.announce(self.terminal);
-        Ok(self.sequence.term(&counts.iter().map(|count| count.total).collect::<Vec<_>>()))
+        comparison.announce(self.terminal);
+        let totals: Vec<u128> = counts.iter().map(|count| count.total).collect();
+        self.sequence.term(&totals).ok_or_else(|| Failure::new(CHECK_FAILED, format!("the counts of a({index}), {totals:?}, cannot all be right; suspect the hardware, or a bug")))
     }
 
     fn answer(&self, question: Question) -> Option<u128> {
@@ -88,40 +93,28 @@ impl Terms<'_> {
     }
 
     fn count(&self, question: Question) -> Outcome<Count> {
-        let (counter, puzzle) = self.set_up(question)?;
+        let (counter, puzzle) = self.set_up(question);
         let Some((directory, recorder)) = &self.recording else {
             let mut meter =
                 self.terminal.meter(" --checkpoint DIR would let it survive an interruption.");
             return Ok(counter.count_with_progress(&puzzle, |progress| meter.show(progress))?);
         };
-        let path = directory.join(question.file_name());
+        let path = directory.join(question.name() + ".ckpt");
         let count =
             recorder.count(counter, &puzzle, (&Recording::new(&path), &path), self.terminal)?;
         Ok(count.expect("a recording is of the whole count, unless it is given a shard"))
     }
 
     /// A whole row of the triangle must also add up to the count of its board.
-    fn standing(&self, question: Question, total: u128) -> Outcome<Standing> {
-        let (size, board) = (question.size, Puzzle::new(question.size)?);
-        let Some(row) = question.first_row else {
-            return Standing::of(&board, question.subset, total);
-        };
-        let rows =
-            (1..=size).map(|row| Question { first_row: Some(row.min(size + 1 - row)), ..question });
-        if let Some(sum) = rows.map(|question| self.answer(question)).sum::<Option<u128>>() {
-            let standing = Standing::of(&board, Subset::All, sum)?;
-            self.terminal.note(&format!("Row {size} adds up to {sum}: {standing}"));
-            standing.announce(self.terminal);
+    fn comparison(&self, question: Question, total: u128) -> Outcome<Comparison> {
+        let comparison = Comparison::of(&question.puzzle(), question.subset(), total)?;
+        let Question { size, kind: Kind::FirstRow(_) } = question else { return Ok(comparison) };
+        let row = (1..=size).map(|place| self.answer(Question::of_triangle(size, place)));
+        if let Some(sum) = row.sum::<Option<u128>>() {
+            let of_row = Comparison::of(&Puzzle::new(size)?, Subset::All, sum)?;
+            self.terminal.note(&format!("Row {size} adds up to {sum}: {of_row}"));
+            of_row.announce(self.terminal);
         }
-        match question.published() {
-            None => Ok(Standing::New),
-            Some(published) if published == total => Ok(Standing::Published),
-            Some(published) => Err(Failure::new(
-                CHECK_FAILED,
-                format!(
-                    "N = {size} with a queen on {row},1 came to {total}, but the published value is {published}; suspect the hardware, or a bug"
-                ),
-            )),
-        }
+        Ok(comparison)
     }
 }

@@ -8,7 +8,7 @@ mod tables;
 use std::time::SystemTime;
 
 use queens::MAX_THREADS;
-use queens::internal::{self, Machine};
+use queens::internal::Machine;
 pub use row::{Row, Timing};
 use serde::{Deserialize, Serialize};
 
@@ -113,7 +113,7 @@ impl Report {
                 printable(cause)
             ))
         };
-        let report: Report = serde_json::from_str(&internal::decode(bytes))
+        let report: Report = serde_json::from_str(&crate::text::decode(bytes))
             .map_err(|error| fault(&error.to_string()))?;
         let threads = || report.results.iter().map(Row::threads);
         if report.results.is_empty()

@@ -1,20 +1,21 @@
 //! `queens squares`.
 
 mod picture;
-mod tally;
+mod shade;
 
 use std::io::Write;
 
 use anstyle::Ansi256Color;
 use clap::ValueEnum;
-use queens::Subset;
+use queens::{Squares, Subset};
 use serde::Serialize;
 
 use super::args::{BoardArgs, BoardJson, RunArgs};
+use super::comparison::Comparison;
 use super::failure::Outcome;
 use super::io;
 use super::terminal::Terminal;
-use tally::Squares;
+use shade::Shades;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
@@ -50,7 +51,11 @@ struct Json {
 
 pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let puzzle = args.board.puzzle(terminal)?;
-    let squares = Squares::count(&args.run.counter(), &puzzle, terminal)?;
+    let mut meter = terminal.meter("");
+    let squares =
+        args.run.counter().squares_with_progress(&puzzle, |progress| meter.show(progress))?;
+    drop(meter);
+    Comparison::of(&puzzle, Subset::All, squares.total)?;
     let texts =
         || squares.counts.iter().map(|row| row.iter().map(u128::to_string).collect::<Vec<_>>());
     match args.format {
@@ -70,11 +75,12 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
 fn table(out: &mut impl Write, squares: &Squares, colour: bool) -> std::io::Result<()> {
     /// From white to deep blue.
     const SHADES: [u8; 8] = [231, 195, 153, 117, 75, 33, 26, 19];
-    let width = squares.range()[1].to_string().len();
+    let shades = Shades::new(squares);
+    let width = shades.greatest.to_string().len();
     for row in &squares.counts {
         for (column, &count) in row.iter().enumerate() {
             if colour {
-                let shade = (squares.heat(count) * (SHADES.len() - 1) as f64).round() as usize;
+                let shade = (shades.heat(count) * (SHADES.len() - 1) as f64).round() as usize;
                 let style =
                     Ansi256Color(if shade < 5 { 16 } else { 231 }).on(Ansi256Color(SHADES[shade]));
                 write!(out, "{style} {count:>width$} {style:#}")?;

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use queens::{Puzzle, Square};
+use queens::{Puzzle, Square, Squares};
 
-use super::tally::Squares;
+use super::shade::Shades;
 use crate::cli::{draw, format};
 
 /// From the least count to the greatest.
@@ -18,7 +18,8 @@ fn colour(heat: f64) -> String {
 }
 
 pub fn heat_map(out: &mut impl Write, squares: &Squares, puzzle: &Puzzle) -> io::Result<()> {
-    let (size, [least, greatest]) = (puzzle.size(), squares.range());
+    let (size, shades) = (puzzle.size(), Shades::new(squares));
+    let Shades { least, greatest } = shades;
     let cell = (400 / size.max(1)).clamp(28, 50);
     let side = (size * cell).max(300);
     let (width, legend, height) =
@@ -59,7 +60,7 @@ pub fn heat_map(out: &mut impl Write, squares: &Squares, puzzle: &Puzzle) -> io:
         )?;
         for (column, &count) in counts.iter().enumerate() {
             let (x, heat, square) =
-                (MARGIN + column * cell, squares.heat(count), Square::new(row + 1, column + 1));
+                (MARGIN + column * cell, shades.heat(count), Square::new(row + 1, column + 1));
             writeln!(
                 out,
                 r##"<rect x="{x}" y="{y}" width="{cell}" height="{cell}" fill="{}" stroke="#c8d2dc"><title>{square}: {count}</title></rect>"##,

@@ -1,16 +1,17 @@
 //! Checks recorded units in two ways: by counting them again, which catches a bad machine, and by
 //! putting a few of their terms to a plain search, which catches a bad method.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use fixedbitset::FixedBitSet;
 use oorandom::Rand64;
 use rayon::prelude::*;
 
-use super::collect::{Collected, Record};
+use super::collect::{Collected, Record, files};
 use crate::board::Orientation;
 use crate::engine::{Term, textbook};
+use crate::run::fresh_seed;
 use crate::run::plan::Plan;
 use crate::run::pool::{self, Runner};
 use crate::run::progress::Pace;
@@ -19,87 +20,160 @@ use crate::{Counter, Error, Progress, Puzzle, Result, Simd};
 /// The most units whose terms are searched. A fault of the method shows in most of them.
 const MOST_SEARCHED: usize = 64;
 
-/// Which units to check.
+/// Which units to check, and with what: see [`audit`].
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Audit {
-    /// How many to draw, of those that the other fields leave.
-    pub sample: usize,
+    sample: usize,
+    seed: u64,
+    units: Vec<usize>,
+    host: Option<String>,
+    counter: Counter,
+}
+
+impl Default for Audit {
+    fn default() -> Audit {
+        Audit {
+            sample: 16,
+            seed: fresh_seed(),
+            units: Vec::new(),
+            host: None,
+            counter: Counter::new(),
+        }
+    }
+}
+
+impl Audit {
+    /// A new random sample of 16 units.
+    pub fn new() -> Audit {
+        Audit::default()
+    }
+
+    /// How many units to draw. `usize::MAX` takes them all.
+    pub fn sample(self, sample: usize) -> Audit {
+        Audit { sample, ..self }
+    }
+
     /// The same seed on the same files draws the same units and terms.
-    pub seed: u64,
-    /// Only these, unless there are none.
-    pub units: Vec<usize>,
-    /// Only those that a run on this host counted.
-    pub host: Option<String>,
+    pub fn seed(self, seed: u64) -> Audit {
+        Audit { seed, ..self }
+    }
+
+    /// Checks just these units, and all of them.
+    pub fn units(self, units: impl IntoIterator<Item = usize>) -> Audit {
+        Audit { units: units.into_iter().collect(), sample: usize::MAX, ..self }
+    }
+
+    /// Takes only units that a run on this host counted.
+    pub fn host(self, host: impl Into<String>) -> Audit {
+        Audit { host: Some(host.into()), ..self }
+    }
+
+    /// Gives the threads, the memory cap and the cancel token.
+    pub fn counter(self, counter: Counter) -> Audit {
+        Audit { counter, ..self }
+    }
+
+    /// One record of each unit that the host counted, in order.
+    fn records_of<'a>(&self, all: &'a Collected) -> Vec<&'a Record> {
+        let is_of_host = |record: &&Record| match &self.host {
+            Some(host) => all.run_of(record).is_some_and(|run| run.host == *host),
+            None => true,
+        };
+        all.units().filter_map(|records| records.iter().find(is_of_host)).collect()
+    }
+
+    /// The records to check, in the order in which they were drawn. There is at least one.
+    fn draw<'a>(&self, mut records: Vec<&'a Record>) -> Result<Vec<&'a Record>> {
+        let none = |what: String| {
+            let host =
+                self.host.as_ref().map_or(String::new(), |host| format!(" from host {host:?}"));
+            Err(Error::NothingToCheck(format!("these files record {what}{host}")))
+        };
+        for unit in &self.units {
+            if records.binary_search_by_key(unit, |record| record.unit).is_err() {
+                return none(format!("no unit {unit}"));
+            }
+        }
+        if !self.units.is_empty() {
+            records.retain(|record| self.units.contains(&record.unit));
+        }
+        let sample = self.sample.min(records.len());
+        let mut random = Rand64::new(self.seed.into());
+        for place in 0..sample {
+            let drawn = random.rand_range(place as u64..records.len() as u64);
+            records.swap(place, drawn as usize);
+        }
+        records.truncate(sample);
+        if records.is_empty() { none("no unit".into()) } else { Ok(records) }
+    }
 }
 
 /// An audit that found no difference.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Audited {
-    /// The units that were recounted, in order.
+    /// The units that were recounted, in order. There is at least one.
     pub units: Vec<usize>,
     /// The units in the files, or of the host.
     pub recorded: usize,
     /// The terms that were compared with a plain search.
     pub terms: usize,
-    /// Those of [`Audit::units`] that were not recorded, so that nothing was checked.
-    pub absent: Vec<usize>,
+    /// What draws the same units again: see [`Audit::seed`].
+    pub seed: u64,
+    /// The run's [`Merged::digest`](crate::Merged::digest), if it is finished.
+    pub digest: Option<String>,
 }
 
-/// Recounts some recorded units by another path: the portable back end, with other lists, trees and
-/// batches. Before that, it takes random terms of them through the usual lists and kernels, and
-/// compares those with a plain search. A difference is [`Error::Inconsistent`].
+/// Checks some units of the files that [`merge`](crate::merge) takes, and calls `report` on this
+/// thread meanwhile.
+///
+/// It takes random terms of the units through the usual lists and kernels, and compares those with a
+/// plain search. Then it recounts the units by another path: the portable back end, with other
+/// lists, trees and batches. A difference is [`Error::Inconsistent`].
+///
+/// ```
+/// use queens::{Audit, Counter, Puzzle, Recording};
+///
+/// # let directory = tempfile::tempdir().unwrap();
+/// # let file = directory.path().join("12.ckpt");
+/// Counter::new().count_recorded(&Puzzle::new(12)?, &Recording::new(&file), |_| ())?;
+/// let audited = queens::audit([&file], &Audit::new().sample(5), |_| ())?;
+/// assert_eq!(audited.units.len(), 5);
+/// # Ok::<(), queens::Error>(())
+/// ```
 pub fn audit(
-    paths: &[PathBuf],
+    paths: impl IntoIterator<Item = impl AsRef<Path>>,
     audit: &Audit,
-    counter: &Counter,
-    report: &mut dyn FnMut(Progress),
+    mut report: impl FnMut(Progress),
 ) -> Result<Audited> {
+    let (paths, usual) = (files(paths)?, &audit.counter);
     let other = Counter {
-        settings: counter.settings.by_another_path(),
-        ..counter.clone().simd(Simd::Portable)
+        settings: usual.settings.by_another_path(),
+        ..usual.clone().simd(Simd::Portable)
     };
-    let all = Collected::read(paths, &other)?;
-    let is_of_host = |record: &&Record| {
-        audit
-            .host
-            .as_ref()
-            .is_none_or(|host| all.run_of(record).is_some_and(|run| run.host == *host))
-    };
-    let mut records: Vec<&Record> =
-        all.units().filter_map(|records| records.iter().find(is_of_host)).collect();
-    let recorded = records.len();
-    let is_absent =
-        |unit: &usize| records.binary_search_by_key(unit, |record| record.unit).is_err();
-    let absent: Vec<usize> = audit.units.iter().copied().filter(is_absent).collect();
-    records.retain(|record| {
-        absent.is_empty() && (audit.units.is_empty() || audit.units.contains(&record.unit))
-    });
+    let all = Collected::read(&paths, &other)?;
+    let candidates = audit.records_of(&all);
+    let recorded = candidates.len();
+    let mut records = audit.draw(candidates)?;
 
-    let (mut random, sample) = (Rand64::new(audit.seed.into()), audit.sample.min(records.len()));
-    for place in 0..sample {
-        let drawn = random.rand_range(place as u64..records.len() as u64);
-        records.swap(place, drawn as usize);
-    }
-    records.truncate(sample);
-    let searched: Vec<usize> =
-        records.iter().take(MOST_SEARCHED).map(|record| record.unit).collect();
     // The terms of a recast board are of its turned lines. Reducing it changed none of them.
     let puzzle =
         all.header.puzzle.oriented(all.header.orientation.unwrap_or(Orientation::AS_GIVEN));
-    let terms = search_terms(
-        counter,
-        &all.header.plan(counter, &paths[0])?,
-        &puzzle,
-        &searched,
-        audit.seed,
-    )?;
+    let searched: Vec<usize> =
+        records.iter().take(MOST_SEARCHED).map(|record| record.unit).collect();
+    let terms =
+        search_terms(usual, &all.header.plan(usual, &paths[0])?, &puzzle, &searched, audit.seed)?;
+
     records.sort_unstable_by_key(|record| record.unit);
-    recount(&other, &all, &records, report)?;
+    recount(&other, &all, &records, &mut report)?;
+    let is_finished = all.units().count() == all.plan.units;
     Ok(Audited {
         units: records.iter().map(|record| record.unit).collect(),
         recorded,
         terms,
-        absent,
+        seed: audit.seed,
+        digest: is_finished.then(|| all.digest()),
     })
 }
 
@@ -179,8 +253,8 @@ mod tests {
             counter.settings.tuning.fault = fault;
             let recording = Recording::new(&paths[0]).shard(Shard::new(1, 2).unwrap());
             counter.count_recorded(&Puzzle::new(16).unwrap(), &recording, |_| ()).unwrap();
-            let some = Audit { sample: 32, seed: 1, units: Vec::new(), host: None };
-            match (audit(&paths, &some, &counter, &mut |_| ()), fault, partition) {
+            let some = Audit::new().sample(32).seed(1).counter(counter);
+            match (audit(&paths, &some, |_| ()), fault, partition) {
                 (Ok(audited), None, _) | (Ok(audited), Some(Fault::Mixing), 1) => {
                     assert!(audited.terms >= 32)
                 }

@@ -57,6 +57,39 @@ pub(super) struct Collected<'a> {
     pub deals: BTreeMap<usize, Owners>,
 }
 
+/// The paths, with the `*.ckpt` files of each directory in its place.
+pub(super) fn files(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        let path = path.as_ref();
+        if path.is_dir() {
+            files.extend(checkpoints_in(path)?)
+        } else {
+            files.push(path.to_owned())
+        }
+    }
+    Ok(files)
+}
+
+fn checkpoints_in(directory: &Path) -> Result<Vec<PathBuf>> {
+    let unreadable = |error| Error::Io(directory.to_owned(), error);
+    let mut found = Vec::new();
+    for entry in directory.read_dir().map_err(unreadable)? {
+        let entry = entry.map_err(unreadable)?;
+        // Hidden files are left out, as by a shell's `*`. macOS puts one beside each file that it copies.
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if name.ends_with(".ckpt") && !name.starts_with('.') {
+            found.push(entry.path());
+        }
+    }
+    if found.is_empty() {
+        let cause = "this directory has no *.ckpt file; name the checkpoints themselves".into();
+        return Err(Error::WrongCheckpoint(directory.to_owned(), cause));
+    }
+    found.sort();
+    Ok(found)
+}
+
 fn check_same_count(header: &Header, path: &Path, model: &Header, model_path: &Path) -> Result<()> {
     let describe = |header: &Header| format!("N = {}, {}", header.puzzle.size(), header.engine);
     let cause = if (&header.puzzle, header.subset, header.engine)

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use fixedbitset::FixedBitSet;
 use sha2::{Digest, Sha256};
 
-use super::collect::{Collected, Origin, Record, Source};
+use super::collect::{Collected, Origin, Record, Source, files};
 use super::provenance::Run;
 use crate::published::check_symmetry;
 use crate::{Counter, Engine, Puzzle, Result, Subset};
@@ -47,12 +47,12 @@ pub struct Merged {
 
 /// Adds up the checkpoints of one count, in any order and with any numbers of shards. A unit that is
 /// in several counts once, and a difference is [`Error::Inconsistent`](crate::Error::Inconsistent).
+/// A directory stands for its `*.ckpt` files.
 /// An unfinished count is no error: it has no [`Merged::total`].
 ///
 /// [`Counter::count_recorded`] has an example.
 pub fn merge(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Merged> {
-    let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
-    Collected::read(&paths, &Counter::new())?.merged()
+    Collected::read(&files(paths)?, &Counter::new())?.merged()
 }
 
 impl Collected<'_> {
@@ -129,7 +129,8 @@ impl Collected<'_> {
         seconds.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(1, |(shards, _)| shards)
     }
 
-    fn digest(&self) -> String {
+    /// Of a finished count.
+    pub(super) fn digest(&self) -> String {
         let (mut hasher, mut line) = (Sha256::new(), Vec::new());
         for records in self.units() {
             line.clear();

@@ -1,7 +1,7 @@
 //! Counts that record each finished unit in a file, so that they can be resumed, split across
 //! machines, merged and audited. `docs/checkpoint-format.md` describes the file.
 
-pub(crate) mod audit;
+mod audit;
 mod collect;
 mod format;
 mod journal;
@@ -9,14 +9,16 @@ mod lock;
 mod merge;
 mod provenance;
 mod reader;
-pub(crate) mod status;
+mod status;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+pub use audit::{Audit, Audited, audit};
 use fixedbitset::FixedBitSet;
 pub use merge::{Merged, merge};
 pub use provenance::Run;
+pub use status::{Status, status};
 
 use super::plan::Plan;
 use super::pool::Runner;
@@ -105,25 +107,6 @@ impl Earlier {
     }
 }
 
-/// Does all that a recorded count would before it counts, but for what depends on this machine:
-/// checks the board and the file, and writes the header if there is none.
-pub fn prepare(counter: &Counter, puzzle: &Puzzle, recording: &Recording) -> Result<()> {
-    let cap = counter.memory.unwrap_or(u64::MAX);
-    let counter = counter.clone().simd(Simd::Auto).memory(cap);
-    let existing = Journal::open(&recording.path)?;
-    let mut reader = existing.as_ref().map(Journal::reader).transpose()?;
-    let (header, plan) = counter.header_and_plan(puzzle, recording, reader.as_mut())?;
-    let least = plan.memory(counter.threads.unwrap_or(1)).least;
-    if cap < least {
-        return Err(Error::MemoryTooSmall(least));
-    }
-    if reader.as_ref().is_some_and(Reader::skipped_damage) {
-        return Ok(());
-    }
-    let mut journal = existing.map_or_else(|| Journal::create(&recording.path), Ok)?;
-    journal.start(&header, reader.as_ref().map(Reader::sound_length), None)
-}
-
 impl Counter {
     /// Starts or resumes a count that keeps its progress in a file, and calls `tell` on this thread.
     /// A file that has started fixes the engine and the partition.
@@ -202,6 +185,36 @@ impl Counter {
         }
         outcome?;
         result(sum, elapsed)
+    }
+
+    /// Does all that [`Counter::count_recorded`] would before it counts, but for what depends on this
+    /// machine. It checks the board and the file, and writes the header if there is none. So a job
+    /// for a cluster can be checked before it is queued.
+    ///
+    /// ```
+    /// use queens::{Counter, Puzzle, Recording};
+    ///
+    /// # let directory = tempfile::tempdir().unwrap();
+    /// # let file = directory.path().join("20.ckpt");
+    /// Counter::new().prepare(&Puzzle::new(20)?, &Recording::new(&file))?;
+    /// assert_eq!(queens::status([&file])?.stopped, [1]);
+    /// # Ok::<(), queens::Error>(())
+    /// ```
+    pub fn prepare(&self, puzzle: &Puzzle, recording: &Recording) -> Result<()> {
+        let cap = self.memory.unwrap_or(u64::MAX);
+        let counter = self.clone().simd(Simd::Auto).memory(cap);
+        let existing = Journal::open(&recording.path)?;
+        let mut reader = existing.as_ref().map(Journal::reader).transpose()?;
+        let (header, plan) = counter.header_and_plan(puzzle, recording, reader.as_mut())?;
+        let least = plan.memory(counter.threads.unwrap_or(1)).least;
+        if cap < least {
+            return Err(Error::MemoryTooSmall(least));
+        }
+        if reader.as_ref().is_some_and(Reader::skipped_damage) {
+            return Ok(());
+        }
+        let mut journal = existing.map_or_else(|| Journal::create(&recording.path), Ok)?;
+        journal.start(&header, reader.as_ref().map(Reader::sound_length), None)
     }
 
     /// Those of the file, if it has a header, and otherwise new ones.

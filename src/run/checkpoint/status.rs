@@ -1,15 +1,16 @@
 //! Looks at a run from outside, while it goes on.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::Path;
 
-use super::collect::Collected;
+use super::collect::{Collected, files};
 use super::lock;
 use super::merge::Merged;
 use crate::{Counter, Result};
 
 /// How a run stands. Shards are those of [`Merged::shards`], and each is in one list.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Status {
     /// What the files hold.
     pub merged: Merged,
@@ -28,7 +29,21 @@ pub struct Status {
 }
 
 /// Reads the checkpoints of one count, which may be being written.
-pub fn status(paths: &[PathBuf]) -> Result<Status> {
+/// It takes what [`merge`](crate::merge) takes.
+///
+/// ```
+/// use queens::{Counter, Puzzle, Recording, Shard};
+///
+/// # let directory = tempfile::tempdir().unwrap();
+/// # let file = directory.path().join("1.ckpt");
+/// let recording = Recording::new(&file).shard(Shard::new(1, 3)?);
+/// Counter::new().count_recorded(&Puzzle::new(12)?, &recording, |_| ())?;
+/// let status = queens::status([&file])?;
+/// assert_eq!((status.done, status.missing), (vec![1], vec![2, 3]));
+/// # Ok::<(), queens::Error>(())
+/// ```
+pub fn status(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Status> {
+    let paths = &files(paths)?;
     // Locks are looked at first, so that a shard that ends meanwhile shows as done, not as stopped.
     let is_written: Vec<bool> = paths.iter().map(|path| lock::is_held(path)).collect();
     let all = Collected::read(paths, &Counter::new())?;
