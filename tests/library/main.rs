@@ -1,5 +1,6 @@
 //! The public API, as a caller meets it.
 
+mod auditing;
 mod counting;
 mod drawings;
 mod listing;
