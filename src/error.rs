@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::{MAX_SIZE, MAX_THREADS, Simd, Square};
+use crate::{MAX_POSITION_SIZE, MAX_SIZE, MAX_THREADS, Simd, Square};
 
 /// The result of a fallible library call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -15,6 +15,9 @@ pub enum Error {
     /// The board is larger than [`MAX_SIZE`].
     #[error("N = {0} is past the limit; use a size from 0 to {MAX_SIZE}")]
     SizeTooLarge(usize),
+    /// A position is larger than [`MAX_POSITION_SIZE`].
+    #[error("N = {0} is past the limit; use a size from 0 to {MAX_POSITION_SIZE}")]
+    PositionTooLarge(usize),
     /// A given or blocked square is not on the board.
     #[error("square {0} is off the {1}×{1} board; rows and columns count from 1")]
     OffBoard(Square, usize),
@@ -52,6 +55,15 @@ pub enum Error {
         /// The line's number, from 1.
         line: usize,
         /// What is wrong with it.
+        cause: String,
+    },
+    /// Some text was understood, and is not a solution.
+    #[error("line {line}: {cause}")]
+    #[non_exhaustive]
+    WrongAnswer {
+        /// The line on which it starts, from 1.
+        line: usize,
+        /// What is wrong with it, with squares named as the text names them.
         cause: String,
     },
     /// The operating system would not start the worker threads.

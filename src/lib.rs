@@ -39,7 +39,10 @@ mod run;
 mod simd;
 mod text;
 
-pub use board::{MAX_SIZE, Puzzle, Solution, Square, Subset};
+pub use board::{
+    Checked, MAX_POSITION_SIZE, MAX_SIZE, Position, Puzzle, Reading, Solution, Square, Subset,
+    check,
+};
 pub use engine::Engine;
 pub use engine::construct::construct;
 pub use error::{Error, Result};
@@ -60,9 +63,6 @@ pub use simd::Simd;
 #[doc(hidden)]
 pub mod internal {
     use crate::Counter;
-    pub use crate::board::chess::file_number;
-    pub use crate::board::drawing::{NumberedLine, board, size_line};
-    pub use crate::board::solution::check_rows;
     pub use crate::engine::{Costs, LoneKernel, Tuning, job_depth, textbook};
     pub use crate::platform::{
         Machine, available_memory, pin_this_thread, pinning_order, prepare_process, usable_cpus,

@@ -11,6 +11,16 @@ pub fn decode(bytes: &[u8]) -> String {
     text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
 }
 
+/// The start of some text, to quote in a message.
+pub fn quoted(text: &str) -> String {
+    format!("{:?}", text.trim().chars().take(40).collect::<String>())
+}
+
+/// `1 thread` or `2 threads`.
+pub fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,14 +1,17 @@
 //! Squares, puzzles and solutions. Nothing here searches.
 
-pub(crate) mod chess;
-pub(crate) mod drawing;
 mod grid;
+mod notation;
+mod position;
 mod puzzle;
 pub(crate) mod solution;
 mod square;
 mod symmetry;
 
 pub(crate) use grid::{Grid, bits, low_bits};
+pub use notation::answers::{Checked, check};
+pub use notation::position::Reading;
+pub use position::{MAX_POSITION_SIZE, Position};
 pub use puzzle::{Puzzle, Subset};
 pub use solution::Solution;
 pub use square::Square;

@@ -1,6 +1,8 @@
 //! What a user asks about: a board, and which of its solutions.
 
-use super::{MAX_SIZE, Orientation, Square};
+use std::fmt;
+
+use super::{MAX_SIZE, Orientation, Position, Square};
 use crate::{Error, Result};
 
 /// An N × N board, with any given queens and blocked squares.
@@ -13,11 +15,7 @@ use crate::{Error, Result};
 /// # Ok::<(), queens::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Puzzle {
-    size: usize,
-    queens: Vec<Square>,
-    blocked: Vec<Square>,
-}
+pub struct Puzzle(Position);
 
 impl Puzzle {
     /// An empty board. Fails above [`MAX_SIZE`].
@@ -25,50 +23,52 @@ impl Puzzle {
         if size > MAX_SIZE {
             return Err(Error::SizeTooLarge(size));
         }
-        Ok(Puzzle { size, queens: Vec::new(), blocked: Vec::new() })
+        Position::new(size).map(Puzzle)
     }
 
     /// Requires a queen on `square`. Fails if it is off the board.
-    pub fn with_queen(mut self, square: Square) -> Result<Puzzle> {
-        insert(&mut self.queens, square, self.size)?;
-        Ok(self)
+    pub fn with_queen(self, square: Square) -> Result<Puzzle> {
+        self.0.with_queen(square).map(Puzzle)
     }
 
     /// Forbids a queen on `square`. Attacks still pass through it. Fails if it is off the board.
-    pub fn with_block(mut self, square: Square) -> Result<Puzzle> {
-        insert(&mut self.blocked, square, self.size)?;
-        Ok(self)
+    pub fn with_block(self, square: Square) -> Result<Puzzle> {
+        self.0.with_block(square).map(Puzzle)
     }
 
     /// N: the number of rows, of columns and of queens.
     pub fn size(&self) -> usize {
-        self.size
+        self.0.size
     }
 
     /// The given queens, sorted.
     pub fn queens(&self) -> &[Square] {
-        &self.queens
+        &self.0.queens
     }
 
     /// The blocked squares, sorted.
     pub fn blocked(&self) -> &[Square] {
-        &self.blocked
+        &self.0.blocked
     }
 
     /// Whether there are no given queens and no blocked squares.
     pub fn is_plain(&self) -> bool {
-        self.queens.is_empty() && self.blocked.is_empty()
+        self.0.queens.is_empty() && self.0.blocked.is_empty()
     }
 
     /// The puzzle, rotated or reflected.
     pub(crate) fn oriented(&self, orientation: Orientation) -> Puzzle {
         let images = |squares: &[Square]| {
             let mut images: Vec<Square> =
-                squares.iter().map(|&square| orientation.image(self.size, square)).collect();
+                squares.iter().map(|&square| orientation.image(self.0.size, square)).collect();
             images.sort_unstable();
             images
         };
-        Puzzle { size: self.size, queens: images(&self.queens), blocked: images(&self.blocked) }
+        Puzzle(Position {
+            size: self.0.size,
+            queens: images(&self.0.queens),
+            blocked: images(&self.0.blocked),
+        })
     }
 
     /// The rotations and reflections that leave the puzzle as it is.
@@ -78,18 +78,34 @@ impl Puzzle {
 
     /// The first two given queens that attack each other, which leave no solution.
     pub fn attacking_pair(&self) -> Option<(Square, Square)> {
-        self.queens.iter().find_map(|&a| Some((a, *self.queens.iter().find(|b| b.attacks(a))?)))
+        self.0.attacking_pair()
     }
 }
 
-fn insert(sorted: &mut Vec<Square>, square: Square, size: usize) -> Result<()> {
-    if !(1..=size).contains(&square.row) || !(1..=size).contains(&square.column) {
-        return Err(Error::OffBoard(square, size));
+/// The board as a [`Position`] displays it. It reads back with [`str::parse`].
+impl fmt::Display for Puzzle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
-    if let Err(place) = sorted.binary_search(&square) {
-        sorted.insert(place, square);
+}
+
+/// Fails above [`MAX_SIZE`].
+impl TryFrom<Position> for Puzzle {
+    type Error = Error;
+
+    fn try_from(position: Position) -> Result<Puzzle> {
+        if position.size > MAX_SIZE {
+            Err(Error::SizeTooLarge(position.size))
+        } else {
+            Ok(Puzzle(position))
+        }
     }
-    Ok(())
+}
+
+impl From<Puzzle> for Position {
+    fn from(puzzle: Puzzle) -> Position {
+        puzzle.0
+    }
 }
 
 /// Which solutions to count. All but [`Subset::All`] need a plain board.

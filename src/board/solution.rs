@@ -87,7 +87,7 @@ impl Solution {
 }
 
 /// Checks the rows of a solution of any size, in linear time.
-pub fn check_rows(rows: impl ExactSizeIterator<Item = usize> + Clone) -> Result<()> {
+pub(crate) fn check_rows(rows: impl ExactSizeIterator<Item = usize> + Clone) -> Result<()> {
     let size = rows.len();
     let queens = rows.zip(1..).map(|(row, column)| Square::new(row, column));
     if let Some(queen) = queens.clone().find(|queen| !(1..=size).contains(&queen.row)) {

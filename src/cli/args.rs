@@ -1,151 +1,16 @@
 //! The flags that several commands share, and the parsers of their values.
 
-use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use queens::{Counter, Engine, MAX_SIZE, MAX_THREADS, Puzzle, Simd, Square, Subset};
-use serde::Serialize;
-
-use super::failure::{Failure, Outcome};
-use super::io;
-use super::terminal::Terminal;
+use queens::{Counter, Engine, MAX_SIZE, MAX_THREADS, Simd};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum TextOrJson {
     Text,
     Json,
-}
-
-#[derive(clap::Args)]
-pub struct BoardArgs {
-    /// The board's size, from 0 to 32; it may be left out with --board
-    #[arg(value_name = "N", value_parser = whole_number, allow_negative_numbers = true, required_unless_present = "board")]
-    pub size: Option<usize>,
-    /// This square holds a queen: 3,2 from the top left, or b6 as in chess. Repeatable
-    #[arg(long, value_name = "SQUARE", value_parser = place, help_heading = "Board")]
-    queen: Vec<Place>,
-    /// This square holds no queen, but attacks pass through it. Repeatable
-    #[arg(long, value_name = "SQUARE", value_parser = place, help_heading = "Board")]
-    block: Vec<Place>,
-    /// A drawn board, with `.` open, `*` blocked and `Q` a queen, or a FEN line; `-` is stdin
-    #[arg(long, value_name = "FILE", help_heading = "Board")]
-    board: Option<PathBuf>,
-}
-
-impl BoardArgs {
-    pub fn has_flags(&self) -> bool {
-        !self.queen.is_empty() || !self.block.is_empty() || self.board.is_some()
-    }
-
-    pub fn subset(&self, unique: bool) -> Outcome<Subset> {
-        match unique {
-            true if self.has_flags() => {
-                Err(Failure::input("--unique cannot be used with --queen, --block or --board"))
-            }
-            true => Ok(Subset::Unique),
-            false => Ok(Subset::All),
-        }
-    }
-
-    /// The puzzle, with a note if its given squares plainly leave no solution.
-    pub fn puzzle(&self, terminal: &Terminal) -> Outcome<Puzzle> {
-        let mut puzzle = match &self.board {
-            None => Puzzle::new(self.size.unwrap_or_default())?,
-            Some(path) => {
-                io::read(path, 1, |bytes| match (Puzzle::from_drawing(bytes)?, self.size) {
-                    (drawn, Some(size)) if size != drawn.size() => Err(Failure::input(format!(
-                        "the board is {0}×{0}, but N is {size}; leave N out",
-                        drawn.size()
-                    ))),
-                    (drawn, _) => Ok(drawn),
-                })?
-            }
-        };
-        let size = puzzle.size();
-        puzzle = self
-            .queen
-            .iter()
-            .try_fold(puzzle, |puzzle, place| Outcome::Ok(puzzle.with_queen(place.on(size)?)?))?;
-        puzzle = self
-            .block
-            .iter()
-            .try_fold(puzzle, |puzzle, place| Outcome::Ok(puzzle.with_block(place.on(size)?)?))?;
-        if let Some((a, b)) = puzzle.attacking_pair() {
-            terminal.note(&format!(
-                "The queens on {a} and {b} attack each other, so there is no solution."
-            ));
-        } else if let Some(square) =
-            puzzle.queens().iter().find(|square| puzzle.blocked().contains(square))
-        {
-            terminal.note(&format!(
-                "Square {square} is both given and blocked, so there is no solution."
-            ));
-        }
-        Ok(puzzle)
-    }
-}
-
-/// A square as it was typed. A rank counts from the bottom, so it needs the board's size.
-#[derive(Clone)]
-enum Place {
-    Square(Square),
-    Chess { text: String, column: usize, rank: usize },
-}
-
-impl Place {
-    fn on(&self, size: usize) -> Outcome<Square> {
-        match *self {
-            Place::Square(square) => Ok(square),
-            Place::Chess { column, rank, .. } if column <= size && (1..=size).contains(&rank) => {
-                Ok(Square::new(size + 1 - rank, column))
-            }
-            Place::Chess { ref text, .. } => Err(Failure::input(format!(
-                "square {text} is off the {size}×{size} board; a1 is the bottom left"
-            ))),
-        }
-    }
-}
-
-fn place(text: &str) -> Result<Place, String> {
-    let text = text.trim();
-    let (file, rank) = text.split_at(text.find(|digit: char| digit.is_ascii_digit()).unwrap_or(0));
-    let chess = || {
-        Some(Place::Chess {
-            text: text.into(),
-            column: queens::internal::file_number(file)?,
-            rank: rank.parse().ok()?,
-        })
-    };
-    text.parse()
-        .ok()
-        .map(Place::Square)
-        .or_else(chess)
-        .ok_or("expected ROW,COLUMN such as 3,2, or a chess square such as b6".into())
-}
-
-/// A puzzle in JSON. Squares are `[row, column]`.
-#[derive(Serialize)]
-pub struct BoardJson {
-    n: usize,
-    unique: bool,
-    queens: Vec<[usize; 2]>,
-    blocked: Vec<[usize; 2]>,
-}
-
-impl BoardJson {
-    pub fn new(puzzle: &Puzzle, subset: Subset) -> BoardJson {
-        let pairs =
-            |squares: &[Square]| squares.iter().map(|square| [square.row, square.column]).collect();
-        BoardJson {
-            n: puzzle.size(),
-            unique: subset == Subset::Unique,
-            queens: pairs(puzzle.queens()),
-            blocked: pairs(puzzle.blocked()),
-        }
-    }
 }
 
 #[derive(clap::Args)]

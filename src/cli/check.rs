@@ -1,125 +1,191 @@
 //! `queens check`.
 
-use std::io::{BufRead, BufReader};
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
+use std::io::Read;
+use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use queens::{Error, internal};
+use queens::{Checked, Error, MAX_POSITION_SIZE, Position, Square};
+use serde::Serialize;
 
-use super::failure::{Failure, Outcome, UNFINISHED};
-use super::solve::MAX_ROWS;
+use super::args::TextOrJson;
+use super::board::SquareArgs;
+use super::failure::{CHECK_FAILED, Failure, Outcome};
+use super::terminal::Terminal;
 use super::{format, io};
+
+/// Repeats of this many different solutions are looked for. They take about 25 bytes each.
+const MOST_REMEMBERED: usize = 200_000;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The row of the queen in each column, such as 2 4 1 3 [default: each line of stdin]
+    /// A solution, such as 2 4 1 3 or b4 d3 a2 c1 [default: all those on stdin, in any notation]
     #[arg(value_name = "ROW", allow_negative_numbers = true)]
     rows: Vec<String>,
+    #[command(flatten)]
+    puzzle: SquareArgs,
+    /// The output's form
+    #[arg(long, default_value = "text")]
+    pub format: TextOrJson,
 }
 
-/// Reads solutions a byte at a time, since one line may be most of a gigabyte.
-#[derive(Default)]
-struct Checker {
-    rows: Vec<u32>,
-    number: Option<u32>,
-    /// The lines that have ended, and those of them that were solutions.
-    lines: usize,
+#[derive(Serialize)]
+struct Json {
+    valid: bool,
     solutions: usize,
-    last_size: usize,
-    is_after_return: bool,
+    /// The board's size, if all have the same.
+    n: Option<usize>,
+    /// The solutions that repeat an earlier one, if all could be compared.
+    repeats: Option<usize>,
 }
 
-impl Checker {
-    #[inline]
-    fn take(&mut self, byte: u8) -> Outcome {
-        match byte {
-            b'0'..=b'9' => {
-                let tens = self.number.unwrap_or(0).saturating_mul(10);
-                self.number = Some(tens.saturating_add((byte - b'0').into()));
-            }
-            0 => return Ok(()),
-            b'\n' if self.is_after_return => {}
-            b'\n' | b'\r' => self.end_line()?,
-            b' ' | b'\t' | b',' | b';' | b'"' | b'[' | b']' | b'(' | b')' | 0x1a => {
-                self.end_number()?
-            }
-            // The two bytes of a no-break space.
-            0xc2 | 0xa0 => self.end_number()?,
-            _ => {
-                return Err(Failure::input(format!(
-                    "expected rows such as `2 4 1 3`, but found `{}`",
-                    byte.escape_ascii()
-                )));
-            }
+/// Finds solutions that come again. While they come in rising order, as `list` prints them, none can
+/// repeat. Otherwise the first few are remembered, by a hash of 128 bits.
+struct Repeats {
+    hashers: [RandomState; 2],
+    lines: HashMap<[u64; 2], usize>,
+    last: Vec<u32>,
+    is_rising: bool,
+    count: usize,
+    /// The line of the first repeat, and the line that it repeats.
+    first: Option<(usize, usize)>,
+}
+
+impl Repeats {
+    fn new() -> Repeats {
+        Repeats {
+            hashers: Default::default(),
+            lines: HashMap::new(),
+            last: Vec::new(),
+            is_rising: true,
+            count: 0,
+            first: None,
         }
-        self.is_after_return = byte == b'\r';
-        Ok(())
     }
 
-    #[inline]
-    fn end_number(&mut self) -> Outcome {
-        self.rows.extend(self.number.take());
-        if self.rows.len() > MAX_ROWS {
-            return Err(Failure::input(format!(
-                "this is past the limit of {} queens",
-                format::grouped(MAX_ROWS as u128)
+    fn add(&mut self, Checked { rows, line, .. }: Checked) {
+        let is_small = rows.len() <= MAX_POSITION_SIZE;
+        self.is_rising &= is_small && (self.lines.is_empty() || *self.last < *rows);
+        if self.is_rising {
+            rows.clone_into(&mut self.last);
+            if self.is_full() {
+                return;
+            }
+        }
+        let hash = self.hashers.each_ref().map(|hasher| hasher.hash_one(rows));
+        if let Some(&earlier) = self.lines.get(&hash) {
+            self.count += 1;
+            self.first.get_or_insert((line, earlier));
+        } else if !self.is_full() {
+            self.lines.insert(hash, line);
+        }
+    }
+
+    fn is_full(&self) -> bool {
+        self.lines.len() >= MOST_REMEMBERED
+    }
+
+    /// The number of repeats, if that is known.
+    fn exact(&self) -> Option<usize> {
+        (self.is_rising || !self.is_full()).then_some(self.count)
+    }
+
+    fn note(&self) -> Option<String> {
+        let at_least = if self.exact().is_some() { "" } else { "At least " };
+        match self.first {
+            Some((line, earlier)) => Some(format!(
+                "{at_least}{} of them came again. The first repeat is on line {line}, of line {earlier}.",
+                self.count
+            )),
+            None if self.exact().is_none() => Some(format!(
+                "None repeats one of the first {}; the others were not compared.",
+                format::grouped(MOST_REMEMBERED as u128)
+            )),
+            None => None,
+        }
+    }
+}
+
+/// The puzzle that the solutions must be of.
+struct Demands<'a> {
+    flags: &'a SquareArgs,
+    board: Option<Position>,
+    /// The queens and the blocked squares of the flags, on a board of the last size that was met.
+    squares: Option<(usize, [Vec<Square>; 2])>,
+}
+
+impl Demands<'_> {
+    /// What keeps a solution from being one of this puzzle.
+    fn fault(&mut self, rows: &[u32]) -> Outcome<Option<String>> {
+        let size = rows.len();
+        if let Some(board) = self.board.as_ref().filter(|board| board.size() != size) {
+            return Ok(Some(format!(
+                "this is a solution for N = {size}, but the board is {0}×{0}",
+                board.size()
             )));
         }
-        Ok(())
-    }
-
-    fn end_line(&mut self) -> Outcome {
-        self.end_number()?;
-        if !self.rows.is_empty() {
-            internal::check_rows(self.rows.iter().map(|&row| row as usize)).map_err(|error| {
-                match error {
-                    Error::OffBoard(square, size) => Failure::input(format!(
-                        "column {} has row {}, but {} need rows from 1 to {size}",
-                        square.column,
-                        square.row,
-                        format::plural(size, "queen")
-                    )),
-                    other => other.into(),
-                }
-            })?;
-            (self.solutions, self.last_size) = (self.solutions + 1, self.rows.len());
+        let (_, [given, blocked]) = match &mut self.squares {
+            Some(known) if known.0 == size => known,
+            other => other.insert((size, self.flags.squares(size)?)),
+        };
+        let has_queen = |square: &&Square| rows[square.column - 1] as usize == square.row;
+        let mut given = given.iter().chain(self.board.iter().flat_map(Position::queens));
+        if let Some(square) = given.find(|square| !has_queen(square)) {
+            return Ok(Some(format!(
+                "this is a solution, but not of this puzzle: it has no queen on the given square {square}"
+            )));
         }
-        self.rows.clear();
-        self.lines += 1;
-        Ok(())
-    }
-
-    fn take_stdin(&mut self) -> Outcome {
-        let decoded = DecodeReaderBytesBuilder::new()
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(std::io::stdin().lock());
-        let mut input = BufReader::with_capacity(64 << 10, decoded);
-        loop {
-            let bytes = input
-                .fill_buf()
-                .map_err(|error| Failure::input(format!("cannot be read: {error}")))?;
-            if bytes.is_empty() {
-                return self.end_line();
-            }
-            bytes.iter().try_for_each(|&byte| self.take(byte))?;
-            let length = bytes.len();
-            input.consume(length);
-        }
+        let mut blocked = blocked.iter().chain(self.board.iter().flat_map(Position::blocked));
+        Ok(blocked.find(has_queen).map(|square| format!("this is a solution, but not of this puzzle: it has a queen on the blocked square {square}")))
     }
 }
 
-pub fn run(args: Args) -> Outcome {
-    let mut checker = Checker::default();
-    if args.rows.is_empty() {
-        checker
-            .take_stdin()
-            .map_err(|failure| failure.in_file(&format!("stdin: line {}", checker.lines + 1)))?;
-    } else {
-        args.rows.join(" ").bytes().chain([b'\n']).try_for_each(|byte| checker.take(byte))?;
+pub fn run(args: Args, terminal: &Terminal) -> Outcome {
+    let is_stdin = args.rows.is_empty();
+    if is_stdin && args.puzzle.board.as_deref() == Some(Path::new("-")) {
+        return Err(Failure::input(
+            "stdin cannot be both the board and the solutions; put one in a file",
+        ));
     }
-    match checker.solutions {
-        0 => Err(Failure::new(UNFINISHED, "there are no rows here, so nothing was checked")),
-        1 => io::write_line(format_args!("This is a solution for N = {}.", checker.last_size)),
-        solutions => io::write_line(format_args!("All {solutions} lines are solutions.")),
+    let board = args.puzzle.read(None, MAX_POSITION_SIZE, terminal)?;
+    let mut demands = Demands { flags: &args.puzzle, board, squares: None };
+    let typed = args.rows.join(" ");
+    let input: Box<dyn Read> =
+        if is_stdin { Box::new(std::io::stdin().lock()) } else { Box::new(typed.as_bytes()) };
+
+    let (mut solutions, mut size, mut repeats) = (0, None, Repeats::new());
+    let (mut last_line, mut is_one_a_line) = (0, true);
+    let outcome = queens::check(input, |solution| {
+        if let Some(fault) = demands.fault(solution.rows)? {
+            return Err(Failure { code: CHECK_FAILED, ..Failure::at_line(solution.line, fault) });
+        }
+        is_one_a_line &= solution.line == last_line + 1 || solutions == 0;
+        last_line = solution.line;
+        size = Some(solution.rows.len()).filter(|&own| solutions == 0 || size == Some(own));
+        solutions += 1;
+        repeats.add(solution);
+        Ok(())
+    });
+    outcome.map_err(|failure| match failure.message.strip_prefix("line 1: ") {
+        Some(cause) if !is_stdin && !typed.contains('\n') => Failure::new(failure.code, cause),
+        _ => failure.in_file(if is_stdin { "stdin" } else { "the argument" }),
+    })?;
+    if solutions == 0 {
+        return Err(Error::NothingToCheck("there are no rows here".into()).into());
     }
+
+    match (args.format, size) {
+        (TextOrJson::Json, n) => {
+            io::write_json(&Json { valid: true, solutions, n, repeats: repeats.exact() })?
+        }
+        (_, Some(size)) if solutions == 1 => {
+            io::write_line(format_args!("This is a solution for N = {size}."))?
+        }
+        _ if is_one_a_line => io::write_line(format_args!("All {solutions} lines are solutions."))?,
+        _ => io::write_line(format_args!("All {solutions} positions are solutions."))?,
+    }
+    if let Some(note) = repeats.note() {
+        terminal.note(&note);
+    }
+    Ok(())
 }

@@ -6,7 +6,8 @@ use std::time::Duration;
 use queens::{Engine, Recording, Shard};
 use serde::Serialize;
 
-use super::args::{self, BoardArgs, BoardJson, RunArgs, TextOrJson};
+use super::args::{self, RunArgs, TextOrJson};
+use super::board::{self, BoardArgs, BoardJson};
 use super::comparison::Comparison;
 use super::failure::Outcome;
 use super::recorder::Recorder;
@@ -58,7 +59,7 @@ struct Json {
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Outcome {
-    let subset = args.board.subset(args.unique)?;
+    let subset = board::subset(args.unique);
     let (puzzle, counter) = (args.board.puzzle(terminal)?, args.run.counter().subset(subset));
     let count = match &args.checkpoint {
         None => {

@@ -5,7 +5,8 @@ use std::time::Duration;
 use queens::{CountEstimate, Sampling};
 use serde::Serialize;
 
-use super::args::{self, BoardArgs, BoardJson, RunArgs, TextOrJson};
+use super::args::{self, RunArgs, TextOrJson};
+use super::board::{self, BoardArgs, BoardJson};
 use super::failure::Outcome;
 use super::terminal::Terminal;
 use super::{format, io};
@@ -61,7 +62,7 @@ struct Json {
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Outcome {
-    let subset = args.board.subset(args.unique)?;
+    let subset = board::subset(args.unique);
     let puzzle = args.board.puzzle(terminal)?;
     terminal
         .summary(&format!("Sampling for about {}.", format::seconds(args.seconds.as_secs_f64())));

@@ -53,7 +53,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Failure {
         let code = match error {
             Error::Cancelled => STOPPED,
-            Error::Inconsistent(_) | Error::Attack(..) => CHECK_FAILED,
+            Error::Inconsistent(_) | Error::Attack(..) | Error::WrongAnswer { .. } => CHECK_FAILED,
             Error::ThreadStart(..)
             | Error::Io(..)
             | Error::NothingToCheck(_)

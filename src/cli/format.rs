@@ -1,5 +1,7 @@
 //! Numbers and tables for people to read.
 
+pub use crate::text::plural;
+
 /// Three significant figures, or a whole number.
 pub fn rounded(value: f64) -> String {
     match value {
@@ -47,11 +49,6 @@ pub fn grouped(number: u128) -> String {
     } else {
         format!("{},{:03}", grouped(number / 1000), number % 1000)
     }
-}
-
-/// `1 thread` or `2 threads`.
-pub fn plural(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Rising numbers as `3,7-9`, which is also the syntax of `sbatch --array`.

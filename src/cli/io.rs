@@ -70,8 +70,3 @@ pub fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split(|character: char| character.is_whitespace() || ",;\"".contains(character))
         .filter(|word| !word.is_empty())
 }
-
-/// The start of some text, to quote in a message.
-pub fn quoted(text: &str) -> String {
-    format!("{:?}", text.trim().chars().take(40).collect::<String>())
-}

@@ -4,12 +4,12 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use queens::internal::{self, NumberedLine};
-use queens::{Counter, MAX_SIZE, Puzzle, Square};
+use queens::{Counter, Error, MAX_SIZE, Puzzle, Square};
 
 use super::failure::{Failure, Outcome};
 use super::format;
-use super::io::{self, quoted, words};
+use super::io::{self, words};
+use crate::text::quoted;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Problem {
@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Outcome {
     }
 }
 
-fn filled_lines(text: &str) -> impl Iterator<Item = NumberedLine<'_>> + Clone {
+fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     (1..).zip(text.lines()).filter(|(_, line)| words(line).next().is_some())
 }
 
@@ -139,6 +139,26 @@ fn answer_750(cases: &[[u8; 2]]) -> Outcome {
     })
 }
 
+/// The number, if a line holds one and nothing else.
+fn lone_number(line: &str) -> Option<usize> {
+    let [digits] = words(line).collect::<Vec<_>>()[..] else { return None };
+    digits.bytes().all(|digit| digit.is_ascii_digit()).then(|| digits.parse().unwrap_or(usize::MAX))
+}
+
+/// A board from all of these lines, each with its number.
+fn board(rows: &[(usize, &str)]) -> Outcome<Puzzle> {
+    let drawing: Vec<&str> = rows.iter().map(|&(_, row)| row).collect();
+    match drawing.join("\n").parse::<Puzzle>() {
+        Ok(puzzle) if puzzle.size() == rows.len() => Ok(puzzle),
+        Ok(_) => Err(Failure::at_line(
+            rows[0].0,
+            format!("expected {0} rows of {0} squares", rows.len()),
+        )),
+        Err(Error::Syntax { line, cause, .. }) => Err(Failure::at_line(rows[line - 1].0, cause)),
+        Err(other) => Err(other.into()),
+    }
+}
+
 /// Gives each board to `take`. The closing `0` may be left out.
 fn read_11195(text: &str, mut take: impl FnMut(Puzzle) -> Outcome) -> Outcome {
     let mut lines = filled_lines(text).peekable();
@@ -146,7 +166,7 @@ fn read_11195(text: &str, mut take: impl FnMut(Puzzle) -> Outcome) -> Outcome {
         .peek()
         .ok_or_else(|| Failure::at_line(1, "the input is empty; expected a board's size"))?;
     while let Some((number, line)) = lines.next() {
-        let size = match internal::size_line(line) {
+        let size = match lone_number(line) {
             None => {
                 return Err(Failure::at_line(
                     number,
@@ -167,7 +187,7 @@ fn read_11195(text: &str, mut take: impl FnMut(Puzzle) -> Outcome) -> Outcome {
             }
         };
         let rows: Vec<_> =
-            std::iter::from_fn(|| lines.next_if(|(_, line)| internal::size_line(line).is_none()))
+            std::iter::from_fn(|| lines.next_if(|(_, line)| lone_number(line).is_none()))
                 .take(size)
                 .collect();
         if rows.len() < size {
@@ -176,7 +196,7 @@ fn read_11195(text: &str, mut take: impl FnMut(Puzzle) -> Outcome) -> Outcome {
                 format!("this says {size}, but only {} follow", format::plural(rows.len(), "row")),
             ));
         }
-        take(internal::board(&rows)?)?;
+        take(board(&rows)?)?;
     }
     Ok(())
 }

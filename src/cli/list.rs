@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
 
-use super::args::{self, BoardArgs, ThreadArgs};
+use super::args::{self, ThreadArgs};
+use super::board::{self, BoardArgs};
 use super::failure::{Failure, Outcome};
 use super::terminal::Terminal;
 use super::{draw, io};
@@ -44,7 +45,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Outcome {
-    let counter = args.threads.counter().subset(args.board.subset(args.unique)?);
+    let counter = args.threads.counter().subset(board::subset(args.unique));
     let puzzle = args.board.puzzle(terminal)?;
     let mut solutions = counter.solutions(&puzzle)?;
     io::end_with_the_reader();

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use serde::Serialize;
 
-use super::args::BoardJson;
+use super::board::BoardJson;
 use super::comparison::Comparison;
 use super::failure::{Failure, Outcome, UNFINISHED};
 use super::terminal::Terminal;

@@ -2,6 +2,7 @@
 
 mod args;
 mod audit;
+mod board;
 mod check;
 mod compare;
 mod comparison;
@@ -87,7 +88,7 @@ enum Command {
     Solve(solve::Args),
     /// Count the solutions through each square
     Squares(squares::Args),
-    /// Say whether some rows are a solution
+    /// Say whether some rows, squares or drawn boards are solutions
     Check(check::Args),
     /// Answer an online judge's problem in its own format
     Judge(judge::Args),
@@ -138,7 +139,7 @@ fn dispatch(command: Command, terminal: &Terminal) -> Outcome {
         Command::List(args) => list::run(args, terminal),
         Command::Solve(args) => solve::run(args, terminal),
         Command::Squares(args) => squares::run(args, terminal),
-        Command::Check(args) => check::run(args),
+        Command::Check(args) => check::run(args, terminal),
         Command::Judge(args) => judge::run(args),
         Command::Ladder(args) => ladder::run(args),
         Command::Oeis(args) => oeis::run(args, terminal),

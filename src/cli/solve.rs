@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Write};
 use clap::ValueEnum;
 use queens::{Counter, MAX_SIZE, Puzzle};
 
-use super::args::BoardArgs;
+use super::board::BoardArgs;
 use super::failure::{Failure, Outcome, UNFINISHED};
 use super::terminal::Terminal;
 use super::{draw, format, io};
@@ -37,7 +37,7 @@ pub struct Args {
 pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let none = || Failure::new(UNFINISHED, "this board has no solution");
     match args.board.size {
-        Some(size) if size > MAX_SIZE && !args.board.has_flags() => {
+        Some(size) if size > MAX_SIZE && args.board.squares.is_empty() => {
             if size > MAX_ROWS || (size > MAX_DRAWN && args.format != Format::Rows) {
                 let [drawn, rows] =
                     [MAX_DRAWN, MAX_ROWS].map(|limit| format::grouped(limit as u128));

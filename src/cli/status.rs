@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use queens::{Status, Subset};
 use serde::Serialize;
 
-use super::args::{BoardJson, TextOrJson};
+use super::args::TextOrJson;
+use super::board::BoardJson;
 use super::failure::Outcome;
 use super::{format, io};
 

@@ -1,7 +1,8 @@
 //! Reads a b-file, as downloaded or as saved by hand.
 
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::io::{quoted, words};
+use crate::cli::io::words;
+use crate::text::quoted;
 
 #[derive(Debug, PartialEq)]
 pub struct Term {

@@ -10,7 +10,8 @@ use clap::ValueEnum;
 use queens::{Squares, Subset};
 use serde::Serialize;
 
-use super::args::{BoardArgs, BoardJson, RunArgs};
+use super::args::RunArgs;
+use super::board::{BoardArgs, BoardJson};
 use super::comparison::Comparison;
 use super::failure::Outcome;
 use super::io;
