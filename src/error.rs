@@ -30,8 +30,10 @@ pub enum Error {
     /// This CPU cannot run the back end that was asked for.
     #[error("this CPU lacks {0}; use `auto` or `portable` as the SIMD back end")]
     SimdUnavailable(Simd),
-    /// Symmetry classes were asked of a board with given or blocked squares.
-    #[error("counting or listing by symmetry needs a board with no given or blocked squares")]
+    /// The solutions that a turn leaves the same were asked of a board with given or blocked squares.
+    #[error(
+        "counting or listing symmetric solutions needs a board with no given or blocked squares"
+    )]
     NeedsPlainBoard,
     /// The board or the engine has no such version of the units.
     #[error(

@@ -48,7 +48,7 @@ pub use engine::construct::construct;
 pub use error::{Error, Result};
 pub use published::published;
 pub use run::checkpoint::{
-    Audit, Audited, Event, Merged, Recording, Run, Status, audit, merge, status,
+    Audit, Audited, Event, Merged, Recording, Run, Status, audit, digest, merge, status,
 };
 pub use run::estimate::{Estimate, Sampling};
 pub use run::shard::Shard;

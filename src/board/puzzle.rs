@@ -108,17 +108,29 @@ impl From<Puzzle> for Position {
     }
 }
 
-/// Which solutions to count. All but [`Subset::All`] need a plain board.
+/// Which solutions to count. [`Subset::HalfTurn`] and [`Subset::QuarterTurn`] need a plain board.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Subset {
     /// Every solution: OEIS A000170.
     #[default]
     All,
-    /// One of each class under rotation and reflection: A002562.
+    /// One of each class under those rotations and reflections that leave the board as it is. For
+    /// plain boards that is A002562.
     Unique,
     /// Those that a half turn leaves the same: A032522.
     HalfTurn,
     /// Those that a quarter turn leaves the same: A033148.
     QuarterTurn,
+}
+
+impl Subset {
+    pub(crate) fn check_suits(self, puzzle: &Puzzle) -> Result<()> {
+        match self {
+            Subset::HalfTurn | Subset::QuarterTurn if !puzzle.is_plain() => {
+                Err(Error::NeedsPlainBoard)
+            }
+            _ => Ok(()),
+        }
+    }
 }

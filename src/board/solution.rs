@@ -4,7 +4,7 @@ use std::fmt;
 
 use fixedbitset::FixedBitSet;
 
-use super::{MAX_SIZE, Square, Subset};
+use super::{MAX_SIZE, Orientation, Square, Subset};
 use crate::{Error, Result};
 
 /// The row of the queen in each column, left to right. Solutions sort lexicographically.
@@ -51,13 +51,14 @@ impl Solution {
         &self.rows[..usize::from(self.size)]
     }
 
-    /// Whether a subset has this solution. The least of each class stands for it.
+    /// Whether a subset has this solution. The least of each class under the board's `symmetries`
+    /// stands for it.
     #[inline]
-    pub(crate) fn is_in(&self, subset: Subset) -> bool {
+    pub(crate) fn is_in(&self, subset: Subset, symmetries: &[Orientation]) -> bool {
         let (rows, flip) = (self.rows(), |line: u8| self.size + 1 - line);
         match subset {
             Subset::All => true,
-            Subset::Unique => self.is_least_of_its_class(),
+            Subset::Unique => self.is_least_of_its_class(symmetries),
             Subset::HalfTurn => {
                 rows.iter().zip(rows.iter().rev()).all(|(&row, &far)| row == flip(far))
             }
@@ -67,21 +68,22 @@ impl Solution {
         }
     }
 
-    /// Whether no rotation or reflection of the board sorts before this one.
-    fn is_least_of_its_class(&self) -> bool {
+    /// Whether none of these images of it sorts before it.
+    fn is_least_of_its_class(&self, symmetries: &[Orientation]) -> bool {
         let rows = self.rows();
         let mut columns = [0; MAX_SIZE];
         for (column, &row) in (1..).zip(rows) {
             columns[usize::from(row) - 1] = column;
         }
-        let own = || rows.iter().copied();
-        let flip = |row: u8| self.size + 1 - row;
-        [rows, &columns[..rows.len()]].into_iter().all(|image| {
-            let image = image.iter().copied();
-            own().le(image.clone())
-                && own().le(image.clone().rev())
-                && own().le(image.clone().map(flip))
-                && own().le(image.rev().map(flip))
+        symmetries.iter().all(|symmetry| {
+            let swapped =
+                if symmetry.swaps_rows_and_columns() { &columns[..rows.len()] } else { rows };
+            let image = (0..rows.len()).map(|column| {
+                let row = swapped
+                    [if symmetry.reverses_columns() { rows.len() - 1 - column } else { column }];
+                if symmetry.reverses_rows() { self.size + 1 - row } else { row }
+            });
+            rows.iter().copied().le(image)
         })
     }
 }

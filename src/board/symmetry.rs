@@ -10,9 +10,7 @@ pub(crate) struct Orientation(u8);
 impl Orientation {
     pub const AS_GIVEN: Orientation = Orientation(0);
     pub const UPSIDE_DOWN: Orientation = Orientation(1);
-    pub const LEFT_TO_RIGHT: Orientation = Orientation(2);
     pub const HALF_TURN: Orientation = Orientation(3);
-    pub const TRANSPOSED: Orientation = Orientation(4);
     pub const QUARTER_TURN: Orientation = Orientation(6);
 
     pub fn all() -> impl Iterator<Item = Orientation> {

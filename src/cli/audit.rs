@@ -6,7 +6,7 @@ use queens::{Audit, Audited, Error};
 use serde::Serialize;
 
 use super::args::{self, TextOrJson, ThreadArgs};
-use super::failure::Outcome;
+use super::failure::{Failure, Outcome};
 use super::terminal::Terminal;
 use super::{format, io};
 
@@ -51,6 +51,20 @@ struct Json<'a> {
 }
 
 impl Args {
+    /// A failure that says what was audited. Only a difference is a disagreement.
+    fn failure(&self, error: Error, seed: u64) -> Failure {
+        let (error, agrees) = match error {
+            Error::Inconsistent(cause) => {
+                (Error::Inconsistent(format!("{cause} (seed {seed})")), Some(false))
+            }
+            other => (other, None),
+        };
+        let wants_digest = self.format == TextOrJson::Json;
+        let digest = wants_digest.then(|| queens::digest(&self.files).ok().flatten()).flatten();
+        Failure::from(error)
+            .with(serde_json::json!({ "agrees": agrees, "digest": digest, "seed": seed }))
+    }
+
     fn audit(&self, seed: u64) -> Audit {
         let mut audit = Audit::new().seed(seed).counter(self.threads.counter());
         audit = audit.sample(if self.all { usize::MAX } else { self.sample });
@@ -70,10 +84,8 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let outcome = queens::audit(&args.files, &args.audit(seed), |progress| meter.show(progress));
     drop(meter);
     let Audited { units, recorded, terms, digest, .. } = match outcome {
-        Err(Error::Inconsistent(cause)) => {
-            return Err(Error::Inconsistent(format!("{cause} (seed {seed})")).into());
-        }
-        other => other?,
+        Ok(audited) => audited,
+        Err(error) => return Err(args.failure(error, seed)),
     };
     let chance = units.len() as f64 / recorded as f64;
     if args.format == TextOrJson::Json {

@@ -26,7 +26,7 @@ pub struct Args {
     puzzle: SquareArgs,
     /// The output's form
     #[arg(long, default_value = "text")]
-    pub format: TextOrJson,
+    format: TextOrJson,
 }
 
 #[derive(Serialize)]
@@ -157,7 +157,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let (mut last_line, mut is_one_a_line) = (0, true);
     let outcome = queens::check(input, |solution| {
         if let Some(fault) = demands.fault(solution.rows)? {
-            return Err(Failure { code: CHECK_FAILED, ..Failure::at_line(solution.line, fault) });
+            return Err(Failure::new(CHECK_FAILED, format!("line {}: {fault}", solution.line)));
         }
         is_one_a_line &= solution.line == last_line + 1 || solutions == 0;
         last_line = solution.line;
@@ -166,10 +166,14 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
         repeats.add(solution);
         Ok(())
     });
-    outcome.map_err(|failure| match failure.message.strip_prefix("line 1: ") {
-        Some(cause) if !is_stdin && !typed.contains('\n') => Failure::new(failure.code, cause),
-        _ => failure.in_file(if is_stdin { "stdin" } else { "the argument" }),
-    })?;
+    if let Err(failure) = outcome {
+        let valid = (failure.code == CHECK_FAILED).then_some(false);
+        let failure = match failure.message.strip_prefix("line 1: ") {
+            Some(cause) if !is_stdin && !typed.contains('\n') => Failure::new(failure.code, cause),
+            _ => failure.in_file(if is_stdin { "stdin" } else { "the argument" }),
+        };
+        return Err(failure.with(serde_json::json!({ "valid": valid, "solutions": solutions })));
+    }
     if solutions == 0 {
         return Err(Error::NothingToCheck("there are no rows here".into()).into());
     }

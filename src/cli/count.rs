@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use queens::{Engine, Recording, Shard};
+use queens::{Engine, Puzzle, Recording, Shard, Subset};
 use serde::Serialize;
 
 use super::args::{self, RunArgs, TextOrJson};
@@ -18,7 +18,7 @@ use super::{format, io};
 pub struct Args {
     #[command(flatten)]
     board: BoardArgs,
-    /// Count solutions up to rotation and reflection
+    /// Count solutions up to those rotations and reflections that leave the board as it is
     #[arg(long)]
     unique: bool,
     /// The output's form
@@ -54,8 +54,29 @@ struct Json {
     seconds: f64,
     /// Whether this count is published. It then matched, or there would be no output.
     published: bool,
+    checked_modulo_8: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     agrees_with_unconfirmed: Option<bool>,
+}
+
+/// What a run gives that has no count, but only its file.
+#[derive(Serialize)]
+struct FileJson {
+    #[serde(flatten)]
+    board: BoardJson,
+    shard: String,
+    /// Whether the shard was counted, rather than only prepared.
+    done: bool,
+}
+
+impl Args {
+    fn print_file(&self, puzzle: &Puzzle, subset: Subset, done: bool) -> Outcome {
+        if self.format == TextOrJson::Text {
+            return Ok(());
+        }
+        let shard = self.shard.unwrap_or(Shard::WHOLE).to_string();
+        io::write_json(&FileJson { board: BoardJson::new(puzzle, subset), shard, done })
+    }
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Outcome {
@@ -72,14 +93,15 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
                 .shard(args.shard.unwrap_or(Shard::WHOLE))
                 .salvage(args.salvage);
             if args.prepare {
-                return Ok(counter.prepare(&puzzle, &recording)?);
+                counter.prepare(&puzzle, &recording)?;
+                return args.print_file(&puzzle, subset, false);
             }
             Recorder::new(args.time_limit)?.count(counter, &puzzle, (&recording, path), terminal)?
         }
     };
     let Some(count) = count.filter(|_| args.shard.is_none()) else {
         terminal.note("The shard is done. `queens merge` adds up the shards' files.");
-        return Ok(());
+        return args.print_file(&puzzle, subset, true);
     };
     if ![Engine::Auto, count.engine].contains(&args.run.engine) {
         terminal.note(&format!(
@@ -104,6 +126,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
             threads: count.threads,
             seconds,
             published: comparison == Comparison::Published,
+            checked_modulo_8: count.checked_modulo_8,
             agrees_with_unconfirmed: comparison.agrees_with_unconfirmed(),
         })?,
     }

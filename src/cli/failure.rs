@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
 use queens::Error;
+use serde_json::{Map, Value};
 
 use super::terminal::Terminal;
 
@@ -18,11 +19,13 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 pub struct Failure {
     pub code: u8,
     pub message: String,
+    /// More fields for its JSON.
+    details: Map<String, Value>,
 }
 
 impl Failure {
     pub fn new(code: u8, message: impl Into<String>) -> Failure {
-        Failure { code, message: message.into() }
+        Failure { code, message: message.into(), details: Map::new() }
     }
 
     pub fn input(message: impl Into<String>) -> Failure {
@@ -37,6 +40,19 @@ impl Failure {
     /// Names the file that the fault is in.
     pub fn in_file(self, name: &str) -> Failure {
         Failure { message: format!("{name}: {}", self.message), ..self }
+    }
+
+    /// Adds the fields of a JSON object to those that `--format json` prints.
+    pub fn with(mut self, details: Value) -> Failure {
+        self.details.extend(details.as_object().cloned().unwrap_or_default());
+        self
+    }
+
+    pub fn json(&self) -> Map<String, Value> {
+        let mut fields = self.details.clone();
+        fields.insert("error".into(), self.message.as_str().into());
+        fields.insert("exit_code".into(), self.code.into());
+        fields
     }
 
     pub fn report(self, terminal: &Terminal) -> ExitCode {

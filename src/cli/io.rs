@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Read, StdoutLock, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
 
@@ -32,7 +33,15 @@ pub fn write_line(line: impl std::fmt::Display) -> Outcome {
     write(|out| writeln!(out, "{line}"))
 }
 
+static HAS_WRITTEN_JSON: AtomicBool = AtomicBool::new(false);
+
+/// A command prints one JSON value, so one that has printed its own gets none for its failure.
+pub fn has_written_json() -> bool {
+    HAS_WRITTEN_JSON.load(Ordering::Relaxed)
+}
+
 pub fn write_json(value: &impl Serialize) -> Outcome {
+    HAS_WRITTEN_JSON.store(true, Ordering::Relaxed);
     write(|out| {
         serde_json::to_writer(&mut *out, value)
             .map_err(io::Error::from)

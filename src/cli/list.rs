@@ -8,8 +8,10 @@ use clap::ValueEnum;
 use super::args::{self, ThreadArgs};
 use super::board::{self, BoardArgs};
 use super::failure::{Failure, Outcome};
+use super::io;
+use super::lines::Lines;
+use super::picture::{self, Scene, rows_of};
 use super::terminal::Terminal;
-use super::{draw, io};
 
 /// Solutions that trickle in are passed on at least this often, rather than kept for a full buffer.
 const FLUSH_EVERY: Duration = Duration::from_millis(20);
@@ -31,7 +33,7 @@ enum Format {
 pub struct Args {
     #[command(flatten)]
     board: BoardArgs,
-    /// List only the least solution of each class under rotation and reflection
+    /// List only the least solution of each class under the board's rotations and reflections
     #[arg(long)]
     unique: bool,
     /// Stop after this many
@@ -49,23 +51,21 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let puzzle = args.board.puzzle(terminal)?;
     let mut solutions = counter.solutions(&puzzle)?;
     io::end_with_the_reader();
-    let rows_of = |solution: queens::Solution| {
-        solution.rows().iter().map(|&row| row.into()).collect::<Vec<usize>>()
-    };
+    let position = queens::Position::from(puzzle);
     if args.format == Format::Svg {
         let sheet: Vec<_> = solutions
             .take(args.limit.unwrap_or(usize::MAX).min(MAX_SHEET + 1))
-            .map(rows_of)
+            .map(|solution| Scene::of_solution(&rows_of(&solution), Some(&position)))
             .collect();
         if sheet.len() > MAX_SHEET {
             return Err(Failure::input(
                 "a sheet is limited to 1,000 boards; use --limit, --unique or --queen",
             ));
         }
-        return io::write(|out| draw::svg(out, puzzle.size(), &sheet, Some(&puzzle)));
+        return io::write(|out| picture::svg(out, position.size(), &sheet));
     }
-    let marked = std::io::stdout().is_terminal().then_some(&puzzle);
-    let lines = draw::Lines::new(args.format == Format::Jsonl);
+    let marked = std::io::stdout().is_terminal().then_some(&position);
+    let lines = Lines::new(args.format == Format::Jsonl);
     let mut flushed: Option<Instant> = None;
     io::write(|out| {
         for number in 0..args.limit.unwrap_or(usize::MAX) {
@@ -73,9 +73,13 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
             if let Format::Rows | Format::Jsonl = args.format {
                 lines.write(out, solution.rows())?;
             } else {
-                let draw = if args.format == Format::Board { draw::board } else { draw::matrix };
+                let draw = if args.format == Format::Board { Scene::board } else { Scene::matrix };
                 out.write_all(if number == 0 { b"" } else { b"\n" })?;
-                draw(out, &rows_of(solution), marked, terminal.colours_stdout())?;
+                draw(
+                    &Scene::of_solution(&rows_of(&solution), marked),
+                    out,
+                    terminal.colours_stdout(),
+                )?;
             }
             if solutions.size_hint().0 == 0
                 && flushed.is_none_or(|flushed| flushed.elapsed() >= FLUSH_EVERY)

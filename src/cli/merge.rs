@@ -24,7 +24,7 @@ enum Format {
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The shards' checkpoints, in any order
+    /// The shards' checkpoints, in any order, or a directory of them
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The output's form. In each, the exit code is 1 while shards are missing
@@ -48,6 +48,7 @@ struct Json<'a> {
     core_seconds: f64,
     digest: Option<&'a str>,
     counted_twice: f64,
+    checked_modulo_8: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     agrees_with_unconfirmed: Option<bool>,
     runs: Vec<RunJson<'a>>,
@@ -103,6 +104,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
             core_seconds: merged.core_seconds,
             digest: merged.digest.as_deref(),
             counted_twice: merged.counted_twice,
+            checked_modulo_8: merged.checked_modulo_8,
             agrees_with_unconfirmed: comparison.and_then(Comparison::agrees_with_unconfirmed),
             runs: merged.runs.iter().map(RunJson::new).collect(),
         })?,

@@ -15,10 +15,12 @@ mod format;
 mod io;
 mod judge;
 mod ladder;
+mod lines;
 mod list;
 mod manpage;
 mod merge;
 mod oeis;
+mod picture;
 mod process;
 mod recorder;
 mod report;
@@ -84,8 +86,10 @@ enum Command {
     Count(count::Args),
     /// Print every solution, in lexicographic order
     List(list::Args),
-    /// Draw one solution
+    /// Find one solution, and draw it
     Solve(solve::Args),
+    /// Draw a position as it is
+    Draw(draw::Args),
     /// Count the solutions through each square
     Squares(squares::Args),
     /// Say whether some rows, squares or drawn boards are solutions
@@ -123,6 +127,7 @@ pub fn run() -> ExitCode {
     let colour = usage::colour(&arguments);
     let mut root = Cli::command().color(colour);
     let parsed = root.try_get_matches_from_mut(&arguments);
+    let is_json = parsed.as_ref().is_ok_and(usage::asks_for_json);
     let (outcome, terminal) = match parsed.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(Cli { command, quiet, color }) => {
             let terminal = Terminal::new(quiet, color);
@@ -130,6 +135,13 @@ pub fn run() -> ExitCode {
         }
         Err(error) => (usage::explain(&error, &root, &arguments), Terminal::new(false, colour)),
     };
+    if is_json
+        && let Err(failure) = &outcome
+        && !io::has_written_json()
+    {
+        // If this cannot be written either, the first failure is still the one to report.
+        _ = io::write_json(&failure.json());
+    }
     outcome.map_or_else(|failure| failure.report(&terminal), |()| ExitCode::SUCCESS)
 }
 
@@ -138,6 +150,7 @@ fn dispatch(command: Command, terminal: &Terminal) -> Outcome {
         Command::Count(args) => count::run(args, terminal),
         Command::List(args) => list::run(args, terminal),
         Command::Solve(args) => solve::run(args, terminal),
+        Command::Draw(args) => draw::run(args, terminal),
         Command::Squares(args) => squares::run(args, terminal),
         Command::Check(args) => check::run(args, terminal),
         Command::Judge(args) => judge::run(args),

@@ -44,6 +44,12 @@ pub fn colour(arguments: &[OsString]) -> ColorChoice {
         .unwrap_or_default()
 }
 
+/// Whether the command has `--format json`.
+pub fn asks_for_json(matches: &clap::ArgMatches) -> bool {
+    let format = matches.subcommand().and_then(|(_, own)| own.try_get_raw("format").ok()??.next());
+    format.is_some_and(|format| format == "json")
+}
+
 /// Prints the help that was asked for, or fails with a line for the cause and perhaps one for a fix.
 pub fn explain(error: &clap::Error, root: &Command, arguments: &[OsString]) -> Outcome {
     let part = |kind| error.get(kind).map(ContextValue::to_string).filter(|text| !text.is_empty());

@@ -47,6 +47,8 @@ macro_rules! costs {
 costs! {
     /// The backtracker's time for one node of its census.
     backtrack_node: 2.0,
+    /// Its time for one queen, where it fills the narrowest line first.
+    narrowest_node: 20.0,
     /// The half-turn search of N = 20, in seconds.
     half_turn_seconds: 0.05,
     /// How many times longer that takes with each step of N.

@@ -6,6 +6,8 @@
 //! are never stored.
 
 mod backtrack;
+mod colours;
+mod complete;
 pub(crate) mod construct;
 mod costs;
 mod parity;
@@ -25,12 +27,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use oorandom::Rand64;
 
 pub(crate) use backtrack::{Depth, Listing};
+pub(crate) use complete::complete;
 pub use costs::Costs;
 pub use parity::{LoneKernel, Tuning};
 pub(crate) use partition::Partition;
-pub(crate) use sampler::Sampler;
+pub(crate) use sampler::{Guess, Sampler};
 pub use select::{Engine, job_depth};
-pub(crate) use select::{Selected, Settings};
+pub(crate) use select::{Scope, Selected, Settings, half_and_quarter_turns};
 #[cfg(test)]
 pub(crate) use testing::Fault;
 

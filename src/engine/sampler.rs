@@ -8,7 +8,8 @@
 
 use oorandom::Rand64;
 
-use crate::{MAX_SIZE, Puzzle};
+use crate::board::Orientation;
+use crate::{MAX_SIZE, Puzzle, Square, Subset};
 
 /// The boards in a population. Larger ones give guesses that are nearer to normal, and take longer.
 const POPULATION: usize = 2000;
@@ -27,15 +28,25 @@ struct Board {
 /// The column to fill next and its free rows. A dead board has no rows.
 type Choice = (usize, u32);
 
+/// What one population came to.
+#[derive(Clone, Copy)]
+pub(crate) struct Guess {
+    pub count: f64,
+
+    /// Whether it was never thinned, so that nothing was left to chance.
+    pub is_exact: bool,
+}
+
 pub(crate) struct Sampler {
     /// The rows that each column's queen may take.
     allowed: Vec<u32>,
-    is_unique: bool,
+    /// The classes under these are estimated.
+    symmetries: Vec<Orientation>,
 }
 
 impl Sampler {
-    /// With `is_unique`, it estimates the classes under rotation and reflection.
-    pub fn new(puzzle: &Puzzle, is_unique: bool) -> Sampler {
+    /// It estimates the classes for [`Subset::Unique`], and otherwise all the solutions.
+    pub fn new(puzzle: &Puzzle, subset: Subset) -> Sampler {
         let mut allowed = vec![((1u64 << puzzle.size()) - 1) as u32; puzzle.size()];
         puzzle
             .blocked()
@@ -45,7 +56,12 @@ impl Sampler {
             .queens()
             .iter()
             .for_each(|square| allowed[square.column - 1] &= 1 << (square.row - 1));
-        Sampler { allowed, is_unique }
+        let symmetries = if subset == Subset::Unique {
+            puzzle.symmetries()
+        } else {
+            vec![Orientation::AS_GIVEN]
+        };
+        Sampler { allowed, symmetries }
     }
 
     fn choice(&self, board: &Board) -> Choice {
@@ -62,7 +78,34 @@ impl Sampler {
     }
 
     /// One guess. Its mean is the count.
-    pub fn guess(&self, random: &mut Rand64) -> f64 {
+    pub fn guess(&self, random: &mut Rand64) -> Guess {
+        let (boards, scale) = self.population(random);
+        let classes = boards.iter().fold(0.0, |sum, board| sum + self.share_of_class(board));
+        Guess { count: scale * classes, is_exact: scale == 1.0 }
+    }
+
+    /// The rows of a random solution, from 0, unless the population dies out. If it never had to be
+    /// thinned, every solution is as likely as any other.
+    pub fn solution(&self, random: &mut Rand64) -> Option<Vec<usize>> {
+        let (boards, _) = self.population(random);
+        let board = boards.get(random.rand_range(0..boards.len().max(1) as u64) as usize)?;
+        Some(board.rows[..self.allowed.len()].iter().map(|&row| row.into()).collect())
+    }
+
+    /// One over the number of different solutions that the symmetries make of this one.
+    fn share_of_class(&self, board: &Board) -> f64 {
+        let size = self.allowed.len();
+        let queen = |column: usize| Square::new(usize::from(board.rows[column - 1]) + 1, column);
+        let keeps = |symmetry: &&Orientation| {
+            (1..=size)
+                .map(|column| symmetry.image(size, queen(column)))
+                .all(|image| image == queen(image.column))
+        };
+        1.0 / self.symmetries.len() as f64 * self.symmetries.iter().filter(keeps).count() as f64
+    }
+
+    /// Some solutions, and how many each stands for.
+    fn population(&self, random: &mut Rand64) -> (Vec<Board>, f64) {
         let (mut boards, mut scale) = (vec![Board::default()], 1.0);
         for _ in 0..self.allowed.len() {
             let choices: Vec<Choice> = boards.iter().map(|board| self.choice(board)).collect();
@@ -81,10 +124,7 @@ impl Sampler {
             }
             (boards, scale) = (kept, scale * spacing);
         }
-        let share = |board: &Board| {
-            if self.is_unique { board.share_of_class(self.allowed.len()) } else { 1.0 }
-        };
-        scale * boards.iter().fold(0.0, |sum, board| sum + share(board))
+        (boards, scale)
     }
 }
 
@@ -96,16 +136,5 @@ impl Board {
         self.sums |= 1 << (row + column);
         self.differences |= 1 << (row + 31 - column);
         self
-    }
-
-    /// One over the number of different solutions that rotating and reflecting this one gives.
-    fn share_of_class(&self, size: usize) -> f64 {
-        let row = |column: usize| usize::from(self.rows[column]);
-        match size {
-            0 | 1 => 1.0,
-            _ if (0..size).all(|column| row(row(column)) == size - 1 - column) => 0.5,
-            _ if (0..size).all(|column| row(size - 1 - column) == size - 1 - row(column)) => 0.25,
-            _ => 0.125,
-        }
     }
 }

@@ -13,6 +13,9 @@ use crate::board::{Grid, Orientation};
 use crate::simd::Backend;
 use crate::{Error, Puzzle, Result, Subset};
 
+/// A tight board that takes less than this is not worth even modelling `parity` for.
+const PARITY_SET_UP_SECONDS: f64 = 0.05;
+
 /// A method of counting. The engines share no search code, so each checks the other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -48,6 +51,15 @@ impl FromStr for Engine {
     }
 }
 
+/// How much of a count a plan is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Scope {
+    #[default]
+    Whole,
+    /// Other machines and other releases count the other shards, and must choose the same engine.
+    Shard,
+}
+
 /// How a count is to be done. None of it changes the count.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Settings {
@@ -56,6 +68,7 @@ pub(crate) struct Settings {
     pub partition: Option<u32>,
     /// For [`Partition::Recast`], or none for the cheapest.
     pub orientation: Option<Orientation>,
+    pub scope: Scope,
     pub depth: Depth,
     pub tuning: Tuning,
 }
@@ -86,13 +99,11 @@ impl Selected {
         settings: &Settings,
         backend: Backend,
     ) -> Result<Selected> {
-        if subset != Subset::All && !puzzle.is_plain() {
-            return Err(Error::NeedsPlainBoard);
-        }
+        subset.check_suits(puzzle)?;
         let chooser = Chooser { grid: Grid::new(puzzle), settings, backend };
         match subset {
             Subset::All => chooser.all_solutions(),
-            Subset::Unique => chooser.classes(),
+            Subset::Unique => chooser.classes(&puzzle.symmetries()),
             Subset::HalfTurn => Ok(chooser.symmetric_solutions(Turn::Half)),
             Subset::QuarterTurn => Ok(chooser.symmetric_solutions(Turn::Quarter)),
         }
@@ -136,22 +147,25 @@ impl Chooser<'_> {
 
     /// Counts classes by Burnside's lemma: the mean, over the symmetries, of the solutions that each
     /// leaves the same. From 2 × 2 up no solution is its own reflection.
-    fn classes(&self) -> Result<Selected> {
+    fn classes(&self, symmetries: &[Orientation]) -> Result<Selected> {
         let mut selected = self.all_solutions()?;
         if self.grid.size < 2 {
             return Ok(selected);
         }
         let weight = selected.multiple;
-        // The quarter turns to the left and to the right leave the same solutions.
-        for (turn, weight) in [(Turn::Half, weight), (Turn::Quarter, 2 * weight)] {
-            selected.works.push(Box::new(self.symmetric(turn, weight)));
+        if symmetries.contains(&Orientation::HALF_TURN) {
+            selected.works.push(Box::new(self.symmetric(Turn::Half, weight)));
         }
-        selected.multiple *= 8;
+        // The quarter turns to the left and to the right leave the same solutions.
+        if symmetries.contains(&Orientation::QUARTER_TURN) {
+            selected.works.push(Box::new(self.symmetric(Turn::Quarter, 2 * weight)));
+        }
+        selected.multiple *= symmetries.len() as u128;
         Ok(selected)
     }
 
     fn symmetric(&self, turn: Turn, weight: u128) -> Symmetric {
-        Symmetric::new(self.grid.size, turn, weight, &self.settings.tuning.costs)
+        Symmetric::new(&self.grid, turn, weight, &self.settings.tuning.costs)
     }
 
     fn symmetric_solutions(&self, turn: Turn) -> Selected {
@@ -178,18 +192,30 @@ impl Chooser<'_> {
             Engine::Parity => return self.parity(partition),
             Engine::Auto => {}
         }
-        let backtracking = Backtrack::seconds_to_compare(&self.grid);
+        let mut backtracking = Backtrack::seconds_to_compare(&self.grid);
         if backtracking < TOO_SHORT_TO_COMPARE {
             return self.backtrack();
+        }
+        if self.settings.scope == Scope::Whole && !self.grid.is_plain() {
+            let work = self.backtracker();
+            match work.tight_seconds() {
+                Some(seconds) if seconds < PARITY_SET_UP_SECONDS => {
+                    return Selected::one(Engine::Backtrack, Partition::Direct, work);
+                }
+                Some(seconds) => backtracking = seconds,
+                None => {}
+            }
         }
         let parity = self.parity(partition);
         if parity.seconds() < backtracking { parity } else { self.backtrack() }
     }
 
+    fn backtracker(&self) -> Backtrack {
+        Backtrack::new(&self.grid, self.backend, self.settings.depth, &self.settings.tuning.costs)
+    }
+
     fn backtrack(&self) -> Selected {
-        let Settings { depth, tuning, .. } = self.settings;
-        let work = Backtrack::new(&self.grid, self.backend, *depth, &tuning.costs);
-        Selected::one(Engine::Backtrack, Partition::Direct, work)
+        Selected::one(Engine::Backtrack, Partition::Direct, self.backtracker())
     }
 
     fn parity(&self, partition: Partition) -> Selected {
@@ -235,6 +261,18 @@ impl Recast {
         let recast = Recast::of(grid, None);
         (recast.seconds < RECAST_SHARE * as_given).then_some(recast)
     }
+}
+
+/// The count of the solutions that a half turn leaves the same, plus twice those for a quarter turn.
+/// On a board with all eight symmetries, that and the whole count add up to a multiple of 8.
+pub(crate) fn half_and_quarter_turns(grid: &Grid, costs: &Costs) -> Selected {
+    let mut selected = Selected::one(
+        Engine::Backtrack,
+        Partition::Direct,
+        Symmetric::new(grid, Turn::Half, 1, costs),
+    );
+    selected.works.push(Box::new(Symmetric::new(grid, Turn::Quarter, 2, costs)));
+    selected
 }
 
 /// The columns that the backtracker would expand into jobs for this many threads.

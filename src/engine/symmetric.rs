@@ -9,7 +9,7 @@ use std::time::Instant;
 use oorandom::Rand64;
 
 use super::{Allowance, Costs, Crew, Job, Memory, Stop, Stratum, Subtotal, Work, pick, scattered};
-use crate::board::{bits, low_bits};
+use crate::board::{Grid, bits, low_bits};
 
 /// The rotation that leaves a solution the same.
 #[derive(Clone, Copy, Debug)]
@@ -58,13 +58,16 @@ pub(crate) struct Symmetric {
     weight: u128,
     /// The orbit of each square, by column and row.
     orbits: Vec<[Lines; 32]>,
-    /// For each column, the rows whose orbit does not attack itself.
+    /// For each column, the rows whose orbit is open and does not attack itself.
     sound: Vec<u32>,
     units: Vec<Lines>,
 }
 
 impl Symmetric {
-    pub fn new(size: usize, turn: Turn, weight: u128, costs: &Costs) -> Symmetric {
+    /// The turn must leave the open squares the same.
+    pub fn new(grid: &Grid, turn: Turn, weight: u128, costs: &Costs) -> Symmetric {
+        let size = grid.size;
+        let is_open = |row: usize, column: usize| grid.columns[column] >> row & 1 == 1;
         let (mut orbits, mut sound) = (vec![[Lines::default(); 32]; size], vec![0; size]);
         for (row, column) in (0..size).flat_map(|row| (0..size).map(move |column| (row, column))) {
             let (far_row, far_column) = (size - 1 - row, size - 1 - column);
@@ -76,7 +79,7 @@ impl Symmetric {
                 (!orbit.meets(queen)).then(|| orbit.with(queen))
             });
             orbits[column][row] = orbit.unwrap_or_default();
-            sound[column] |= u32::from(orbit.is_some()) << row;
+            sound[column] |= u32::from(orbit.is_some() && is_open(row, column)) << row;
         }
         let centre =
             if size % 2 == 1 { Lines::of(size, size / 2, size / 2) } else { Lines::default() };
@@ -84,8 +87,15 @@ impl Symmetric {
             Turn::Half => (costs.half_turn_seconds, costs.half_turn_growth),
             Turn::Quarter => (costs.quarter_turn_seconds, costs.quarter_turn_growth),
         };
-        let seconds = seconds_at_20 * growth.powi(size as i32 - 20);
-        let mut search = Symmetric { size, seconds, weight, orbits, sound, units: vec![centre] };
+        // Each orbit of a solution has to be open.
+        let open: u32 = grid.columns.iter().map(|rows| rows.count_ones()).sum();
+        let share_open = if size == 0 { 1.0 } else { f64::from(open) / (size * size) as f64 };
+        let orbits_in_one = if matches!(turn, Turn::Half) { size / 2 } else { size / 4 };
+        let seconds =
+            seconds_at_20 * growth.powi(size as i32 - 20) * share_open.powi(orbits_in_one as i32);
+        let units =
+            if size % 2 == 1 && !is_open(size / 2, size / 2) { Vec::new() } else { vec![centre] };
+        let mut search = Symmetric { size, seconds, weight, orbits, sound, units };
         for _ in 0..2 {
             search.units =
                 search.units.iter().flat_map(|&lines| search.next_or_same(lines)).collect();

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use fixedbitset::FixedBitSet;
-
+use super::complete::check_completion;
+use super::modulo;
 use super::plan::Plan;
 use super::pool::{Runner, Tracing};
 use super::progress::Pace;
@@ -53,6 +53,9 @@ pub struct Count {
     pub threads: usize,
     /// The wall time.
     pub elapsed: Duration,
+    /// Whether the board has all eight symmetries, and the total fits its own symmetric counts modulo 8.
+    /// That is checked where it is cheap beside the count. A plain board has published counts instead.
+    pub checked_modulo_8: bool,
     /// The partial boards, or the terms of the parity sum, that were looked at. It wraps at 2^64.
     #[doc(hidden)]
     pub examined: u64,
@@ -159,6 +162,10 @@ impl Counter {
     pub fn solve(&self, puzzle: &Puzzle) -> Result<Option<Solution>> {
         let mut solutions = self.solutions(puzzle)?;
         let first = solutions.next();
+        if let Some(solution) = first {
+            let rows: Vec<usize> = solution.rows().iter().map(|&row| row.into()).collect();
+            check_completion(&puzzle.clone().into(), &rows)?;
+        }
         if solutions.was_cancelled() { Err(Error::Cancelled) } else { Ok(first) }
     }
 
@@ -201,19 +208,20 @@ impl Counter {
         let start = Instant::now();
         let plan = Plan::that_fits(self, puzzle)?;
         let runner = Runner::traced(self, &plan, trace)?;
-        let mut all = FixedBitSet::with_capacity(plan.units);
-        all.insert_range(..);
+
         let pace = Pace {
             earlier: (0.0, Duration::ZERO),
             to_do: plan.all_seconds(),
             resources: runner.resources(),
         };
         let mut sum = 0;
-        runner.run(&all, |finished, share| {
+        runner.run(&plan.every_unit(), |finished, share| {
             sum += finished.iter().map(|&(_, subtotal)| subtotal).sum::<u128>();
             report(pace.progress(share, start.elapsed()));
             Ok(())
         })?;
-        Ok(runner.result(plan.total(sum)?, start.elapsed()))
+        let count = runner.result(plan.total(sum)?, start.elapsed());
+        let checked_modulo_8 = modulo::check(self, puzzle, &plan, count.total)?;
+        Ok(Count { checked_modulo_8, ..count })
     }
 }

@@ -169,7 +169,7 @@ fn estimate(counter: &Counter, puzzle: &Puzzle, sampling: Sampling) -> Result<Es
     let workers = runner.threads.min(platform::usable_cpus());
     let pool = pool::start(workers, &[])?;
     let count = [Subset::All, Subset::Unique].contains(&counter.subset).then(|| {
-        let sampler = Sampler::new(puzzle, counter.subset == Subset::Unique);
+        let sampler = Sampler::new(puzzle, counter.subset);
         forecast(&sampler, &pool, seed, budget.mul_f64(FORECAST_SHARE), || {
             counter.cancel.is_cancelled()
         })

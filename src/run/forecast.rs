@@ -6,12 +6,15 @@ use oorandom::Rand64;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use crate::engine::Sampler;
+use crate::engine::{Guess, Sampler};
 
 /// The guesses in a round. One round is enough for their mean to be close to normal.
 const ROUND: u64 = 48;
 /// Student's 97.5% point for one round, which is a little wide for more.
 const QUANTILE: f64 = 2.01;
+
+/// A sample is thin unless it has the worth of this many equal guesses that met a solution.
+const ENOUGH_GUESSES: f64 = 20.0;
 
 /// A Monte Carlo estimate of a count. It is never exact, and never stands in for a count.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +25,8 @@ pub struct CountEstimate {
     /// A 95% confidence interval. Where solutions are so rare that none was met, it is 0 to 0, which
     /// does not show that there are none.
     pub interval: [f64; 2],
+    /// Whether too few of the samples met a solution for the estimate or its interval to be trusted.
+    pub is_thin: bool,
 }
 
 /// Guesses in rounds for about this long, or until `stop`. The same seed gives the same rounds.
@@ -40,17 +45,25 @@ pub(super) fn forecast(
         guesses.extend(
             pool.install(|| (first..first + ROUND).into_par_iter().map(guess).collect::<Vec<_>>()),
         );
-        // Equal guesses mean that nothing was left to chance.
-        let is_settled = guesses[0] > 0.0 && guesses.iter().all(|&guess| guess == guesses[0]);
-        if is_settled || start.elapsed() >= time || stop() {
+        if guesses.iter().all(|guess| guess.is_exact) || start.elapsed() >= time || stop() {
             break;
         }
     }
-    let count = guesses.len() as f64;
-    let mean = guesses.iter().sum::<f64>() / count;
-    let variance = guesses.iter().map(|guess| (guess - mean).powi(2)).sum::<f64>() / (count - 1.0);
-    let margin = QUANTILE * (variance / count).sqrt();
-    CountEstimate { mean, interval: [(mean - margin).max(0.0), mean + margin] }
+    summary(&guesses)
+}
+
+fn summary(guesses: &[Guess]) -> CountEstimate {
+    let number = guesses.len() as f64;
+    let sum: f64 = guesses.iter().map(|guess| guess.count).sum();
+    let mean = sum / number;
+    let variance =
+        guesses.iter().map(|guess| (guess.count - mean).powi(2)).sum::<f64>() / (number - 1.0);
+    let margin = QUANTILE * (variance / number).sqrt();
+    // Kish's effective sample size: a few large guesses among many zeros are worth only a few.
+    let squares: f64 = guesses.iter().map(|guess| guess.count.powi(2)).sum();
+    let worth = if sum == 0.0 { 0.0 } else { sum * sum / squares };
+    let is_thin = worth < ENOUGH_GUESSES && !guesses.iter().all(|guess| guess.is_exact);
+    CountEstimate { mean, interval: [(mean - margin).max(0.0), mean + margin], is_thin }
 }
 
 #[cfg(test)]
@@ -60,7 +73,13 @@ mod tests {
 
     fn one_round(puzzle: &Puzzle, is_unique: bool, seed: u64) -> CountEstimate {
         let pool = crate::run::pool::start(2, &[]).unwrap();
-        forecast(&Sampler::new(puzzle, is_unique), &pool, seed, Duration::ZERO, || false)
+        forecast(
+            &Sampler::new(puzzle, if is_unique { Subset::Unique } else { Subset::All }),
+            &pool,
+            seed,
+            Duration::ZERO,
+            || false,
+        )
     }
 
     #[test]

@@ -2,10 +2,12 @@
 //! checkpoints and estimates. Nothing here knows what is inside a job.
 
 pub(crate) mod checkpoint;
+mod complete;
 mod counter;
 pub(crate) mod estimate;
 mod forecast;
 mod limits;
+mod modulo;
 mod plan;
 mod pool;
 mod progress;

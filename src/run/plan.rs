@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use fixedbitset::FixedBitSet;
+
 use super::Counter;
 use super::limits::{memory_cap, useful_threads};
 use crate::board::Orientation;
@@ -52,8 +54,11 @@ impl Plan {
 
     pub fn new(counter: &Counter, puzzle: &Puzzle) -> Result<Plan> {
         let backend = Backend::new(counter.simd)?;
-        let Selected { engine, partition, orientation, works, multiple } =
-            Selected::new(puzzle, counter.subset, &counter.settings, backend)?;
+        Ok(Plan::of(Selected::new(puzzle, counter.subset, &counter.settings, backend)?, backend))
+    }
+
+    pub fn of(selected: Selected, backend: Backend) -> Plan {
+        let Selected { engine, partition, orientation, works, multiple } = selected;
         let mut plan = Plan {
             engine,
             partition,
@@ -79,7 +84,13 @@ impl Plan {
             }
             plan.parts.push(Part { first, work });
         }
-        Ok(plan)
+        plan
+    }
+
+    pub fn every_unit(&self) -> FixedBitSet {
+        let mut all = FixedBitSet::with_capacity(self.units);
+        all.insert_range(..);
+        all
     }
 
     pub fn part_of(&self, unit: usize) -> &Part {

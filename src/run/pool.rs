@@ -98,6 +98,7 @@ impl<'a> Runner<'a> {
             simd,
             threads: self.asked_threads,
             elapsed,
+            checked_modulo_8: false,
             examined,
         }
     }

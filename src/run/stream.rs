@@ -9,10 +9,10 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::pool::{self, StopOnDrop};
-use crate::board::Grid;
+
 use crate::engine::{Listing, Stop};
 use crate::simd::Backend;
-use crate::{CancelToken, Counter, Error, Puzzle, Result, Solution, Subset};
+use crate::{CancelToken, Counter, Puzzle, Result, Solution};
 
 /// The jobs started ahead of the reader, for each thread and in all. Only the reader starts jobs,
 /// so a slow one holds the search back rather than filling memory.
@@ -35,12 +35,10 @@ pub struct Solutions {
 
 impl Solutions {
     pub(super) fn start(counter: &Counter, puzzle: &Puzzle) -> Result<Solutions> {
-        if counter.subset != Subset::All && !puzzle.is_plain() {
-            return Err(Error::NeedsPlainBoard);
-        }
+        counter.subset.check_suits(puzzle)?;
         let backend = Backend::new(counter.simd)?;
         Ok(Solutions {
-            jobs: Listing::new(&Grid::new(puzzle), counter.subset, backend, counter.cancel.clone()),
+            jobs: Listing::new(puzzle, counter.subset, backend, counter.cancel.clone()),
             backend,
             ahead: 1,
             stop: StopOnDrop(Arc::default()),

@@ -26,7 +26,7 @@ pub struct Args {
     size: usize,
     /// The output's form
     #[arg(long, default_value = "text")]
-    pub format: TextOrJson,
+    format: TextOrJson,
 }
 
 /// One method's line. A method that was skipped has only its name, and perhaps its space.

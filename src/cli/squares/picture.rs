@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use queens::{Puzzle, Square, Squares};
 
 use super::shade::Shades;
-use crate::cli::{draw, format};
+use crate::cli::{format, picture};
 
 /// From the least count to the greatest.
 const COLOURS: [[f64; 3]; 2] = [[247.0, 251.0, 255.0], [8.0, 69.0, 148.0]];
@@ -38,7 +38,7 @@ pub fn heat_map(out: &mut impl Write, squares: &Squares, puzzle: &Puzzle) -> io:
 <rect width="{width}" height="{height}" fill="#fff"/>
 <text x="{middle}" y="22" font-size="14">{title}</text>
 "##,
-        draw::PIECES,
+        picture::PIECES,
         colour(0.0),
         colour(1.0)
     )?;

@@ -4,13 +4,14 @@
 //! [`scout`] has found a solution in it. So no time goes to a dead one, however large it is.
 
 use super::kernel::{self, LOOK_AHEAD, MAX_LISTED_COLUMNS};
+use super::narrowest::{Rows, Verdict};
 use super::prefix::Prefix;
-use super::scout::{Rows, Share, Verdict, scout};
-use crate::board::{Grid, bits};
+use super::scout::{Share, scout};
+use crate::board::{Grid, Orientation, bits};
 use crate::engine::reason::reduced;
 use crate::engine::{Costs, Stop};
 use crate::simd::Backend;
-use crate::{CancelToken, Solution, Subset};
+use crate::{CancelToken, Puzzle, Solution, Subset};
 
 /// The mean job takes at most about this long. That bounds both the wait for the first solution
 /// and the solutions that a job holds, which come at some tens of thousands to the millisecond.
@@ -23,6 +24,7 @@ const SCOUT_PLAIN_FROM: usize = if cfg!(test) { 8 } else { 30 };
 pub(crate) struct Listing {
     grid: Grid,
     subset: Subset,
+    symmetries: Vec<Orientation>,
     backend: Backend,
     cancel: CancelToken,
     depth: usize,
@@ -44,15 +46,19 @@ struct Branch {
 pub(crate) struct ListJob {
     grid: Grid,
     subset: Subset,
+    symmetries: Vec<Orientation>,
     prefixes: Vec<(Prefix, Solution)>,
 }
 
 impl Listing {
     /// [`Subset::Unique`] lists the least solution of each symmetry class. Mirror halving keeps
     /// the lesser of each two, so it loses none of those.
-    pub fn new(grid: &Grid, subset: Subset, backend: Backend, cancel: CancelToken) -> Listing {
-        let grid = &reduced(grid);
-        let root = Prefix::root(grid, subset == Subset::Unique);
+    pub fn new(puzzle: &Puzzle, subset: Subset, backend: Backend, cancel: CancelToken) -> Listing {
+        let (grid, symmetries) = (&reduced(&Grid::new(puzzle)), puzzle.symmetries());
+        let root = Prefix::root(
+            grid,
+            subset == Subset::Unique && symmetries.contains(&Orientation::UPSIDE_DOWN),
+        );
         let census = root.census(grid, LOOK_AHEAD);
         let seconds_each = |depth: usize| {
             let nodes = census[depth..].iter().sum::<f64>() / census[depth].max(1.0);
@@ -64,6 +70,7 @@ impl Listing {
         Listing {
             grid: *grid,
             subset,
+            symmetries,
             depth,
             is_scouted: grid.size >= SCOUT_PLAIN_FROM || !grid.is_plain(),
             backend,
@@ -115,6 +122,7 @@ impl Listing {
         (!prefixes.is_empty() || !self.is_spent()).then_some(ListJob {
             grid: *grid,
             subset: self.subset,
+            symmetries: self.symmetries.clone(),
             prefixes,
         })
     }
@@ -133,7 +141,7 @@ impl ListJob {
                 solution.extend(&ending.rows()[..self.grid.size - prefix.depth()]);
             }
         }
-        solutions.retain(|solution| solution.is_in(self.subset));
+        solutions.retain(|solution| solution.is_in(self.subset, &self.symmetries));
         solutions
     }
 }

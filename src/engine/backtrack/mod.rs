@@ -3,14 +3,16 @@
 //! A unit is one way to fill the first two to four columns. On a mirror-symmetric board the first
 //! queen off the centre row keeps to the top half, and counts twice. A job is a unit or, when those
 //! are too few or too long, a longer prefix. Idle threads steal them, and [`kernel`] counts the
-//! completions of each.
+//! completions of each. A [`tight`] board has the same units, and another search.
 
 mod kernel;
 mod listing;
+mod narrowest;
 mod prefix;
 mod scout;
 #[cfg(test)]
 mod tests;
+mod tight;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -18,6 +20,7 @@ use std::time::Instant;
 pub(crate) use listing::Listing;
 use oorandom::Rand64;
 use prefix::Prefix;
+use tight::Tight;
 
 use super::costs::stored;
 use super::{Allowance, Costs, Crew, Family, Memory, Stop, Stratum, Subtotal, Work, pick, scatter};
@@ -30,6 +33,9 @@ const JOBS_PER_THREAD: f64 = 64.0;
 const JOB_SECONDS: [f64; 2] = [100e-6, 1.0];
 /// How long a sampled part of a unit should take.
 const PART_SECONDS: f64 = 2e-3;
+
+/// A shorter search by columns is not compared with the other search, which takes time to model.
+const TIGHT_FROM_SECONDS: f64 = 0.01;
 
 /// How many columns become jobs.
 #[derive(Clone, Copy, Debug, Default)]
@@ -61,6 +67,8 @@ pub(crate) struct Backtrack {
     /// The estimated number of nodes at each depth.
     census: Vec<f64>,
     seconds_per_node: f64,
+    /// The other search, where it is the quicker.
+    tight: Option<Tight>,
 }
 
 impl Backtrack {
@@ -68,14 +76,23 @@ impl Backtrack {
         let most = if let Depth::Exactly(depth) = depth { depth } else { grid.size };
         let census = Prefix::root(grid, true).census(grid, kernel::LOOK_AHEAD);
         let seconds_per_node = costs.backtrack_node * 1e-9;
-        Backtrack {
-            grid: *grid,
-            backend,
-            depth,
-            units: units(grid, most),
-            census,
-            seconds_per_node,
+        let units = units(grid, most);
+        let mut work =
+            Backtrack { grid: *grid, backend, depth, units, census, seconds_per_node, tight: None };
+        if matches!(depth, Depth::Auto) && !grid.is_plain() && work.seconds() >= TIGHT_FROM_SECONDS
+        {
+            work.tight = Tight::if_quicker(work.seconds(), grid, work.unit_depth(), backend, costs);
         }
+        work
+    }
+
+    /// The modelled core-seconds, if it takes the board for a tight one.
+    pub fn tight_seconds(&self) -> Option<f64> {
+        self.tight.as_ref().map(|tight| tight.seconds)
+    }
+
+    fn unit_depth(&self) -> usize {
+        self.units.first().map_or(self.grid.size, Prefix::depth)
     }
 
     /// The modelled core-seconds by which boards and engines are compared. It makes no units.
@@ -155,7 +172,7 @@ fn units(grid: &Grid, most: usize) -> Vec<Prefix> {
 
 impl Work for Backtrack {
     fn strata(&self) -> Vec<Stratum> {
-        vec![Stratum::uniform(self.units.len(), self.seconds())]
+        vec![Stratum::uniform(self.units.len(), self.tight_seconds().unwrap_or(self.seconds()))]
     }
 
     fn memory(&self, threads: usize) -> Memory {
@@ -165,6 +182,9 @@ impl Work for Backtrack {
     }
 
     fn count(&self, crew: &dyn Crew, _memory: u64) {
+        if let Some(tight) = &self.tight {
+            return tight.count(crew);
+        }
         let (depth, count) = (self.job_depth(crew.threads()), self.units.len());
         let order = scatter(count);
         let job = move |step| {
@@ -186,6 +206,9 @@ impl Work for Backtrack {
 
     /// Knuth's estimate: a random descent, scaled by the choices that it passed.
     fn time_part(&self, unit: usize, random: &mut Rand64, _allowance: Allowance) -> f64 {
+        if let Some(tight) = &self.tight {
+            return tight.time_part(unit, random);
+        }
         let (mut prefix, mut scale) = (self.units[unit], 1.0);
         for _ in prefix.depth()..self.depth_with(self.seconds() / (4.0 * PART_SECONDS)) {
             let children: Vec<Prefix> = prefix.children(&self.grid).collect();

@@ -45,7 +45,8 @@ fn counts_and_lists_match_the_reference_on_small_and_on_wide_boards() {
                     "{backend:?}, {puzzle:?}"
                 );
             }
-            let mut listing = Listing::new(&grid, Subset::All, backend, crate::CancelToken::new());
+            let mut listing =
+                Listing::new(&puzzle, Subset::All, backend, crate::CancelToken::new());
             let jobs =
                 std::iter::from_fn(|| listing.next_job(&|count, job| (0..count).for_each(job)));
             let listed = jobs.flat_map(|job| job.run(backend, &Stop::default()));

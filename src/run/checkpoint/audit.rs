@@ -167,13 +167,13 @@ pub fn audit(
 
     records.sort_unstable_by_key(|record| record.unit);
     recount(&other, &all, &records, &mut report)?;
-    let is_finished = all.units().count() == all.plan.units;
+
     Ok(Audited {
         units: records.iter().map(|record| record.unit).collect(),
         recorded,
         terms,
         seed: audit.seed,
-        digest: is_finished.then(|| all.digest()),
+        digest: all.digest(),
     })
 }
 

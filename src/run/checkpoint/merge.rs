@@ -11,6 +11,7 @@ use sha2::{Digest, Sha256};
 use super::collect::{Collected, Origin, Record, Source, files};
 use super::provenance::Run;
 use crate::published::check_symmetry;
+use crate::run::modulo;
 use crate::{Counter, Engine, Puzzle, Result, Subset};
 
 /// What some checkpoints hold between them: see [`merge`].
@@ -31,6 +32,8 @@ pub struct Merged {
     pub missing: Vec<usize>,
     /// The count, if every unit is there.
     pub total: Option<u128>,
+    /// As [`Count::checked_modulo_8`](crate::Count::checked_modulo_8).
+    pub checked_modulo_8: bool,
     /// With a total from the parity engine: all the solutions, by their number of dark queens.
     pub classes: Option<BTreeMap<usize, u128>>,
     /// With a total: the SHA-256, in hex, of a line `UNIT SUBTOTAL` for each unit in order.
@@ -52,7 +55,30 @@ pub struct Merged {
 ///
 /// [`Counter::count_recorded`] has an example.
 pub fn merge(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Merged> {
-    Collected::read(&files(paths)?, &Counter::new())?.merged()
+    let paths = files(paths)?;
+    let all = Collected::read(&paths, &Counter::new())?;
+    let mut merged = all.merged()?;
+    if let Some(total) = merged.total {
+        let counter = Counter::new().subset(merged.subset);
+        merged.checked_modulo_8 = modulo::check(&counter, &merged.puzzle, &all.plan, total)?;
+    }
+    Ok(merged)
+}
+
+/// The [`Merged::digest`] of some checkpoints, if they hold every unit. Unlike [`merge`], it takes a
+/// run whose total fails its checks, so that a report of the fault can say which run it is about.
+///
+/// ```
+/// use queens::{Counter, Puzzle, Recording};
+///
+/// # let directory = tempfile::tempdir().unwrap();
+/// # let file = directory.path().join("8.ckpt");
+/// Counter::new().count_recorded(&Puzzle::new(8)?, &Recording::new(&file), |_| ())?;
+/// assert_eq!(queens::digest([&file])?, queens::merge([&file])?.digest);
+/// # Ok::<(), queens::Error>(())
+/// ```
+pub fn digest(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Option<String>> {
+    Ok(Collected::read(&files(paths)?, &Counter::new())?.digest())
 }
 
 impl Collected<'_> {
@@ -99,9 +125,10 @@ impl Collected<'_> {
             shards,
             missing: missing.ones().collect(),
             total,
+            checked_modulo_8: false,
             classes: total
                 .and_then(|_| plan.classes(header.puzzle.size(), |units| self.sum(units))),
-            digest: total.map(|_| self.digest()),
+            digest: self.digest(),
             fraction_done: share(&done),
             counted_twice: if plan.units == 0 { 0.0 } else { share(&twice) },
             core_seconds: sources.iter().map(core_seconds).sum(),
@@ -129,14 +156,17 @@ impl Collected<'_> {
         seconds.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(1, |(shards, _)| shards)
     }
 
-    /// Of a finished count.
-    pub(super) fn digest(&self) -> String {
+    /// Only a finished count has one.
+    pub(super) fn digest(&self) -> Option<String> {
+        if self.units().count() < self.plan.units {
+            return None;
+        }
         let (mut hasher, mut line) = (Sha256::new(), Vec::new());
         for records in self.units() {
             line.clear();
             _ = writeln!(line, "{} {}", records[0].unit, records[0].subtotal);
             hasher.update(&line);
         }
-        hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+        Some(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
     }
 }

@@ -16,14 +16,16 @@ use std::time::{Duration, Instant};
 
 pub use audit::{Audit, Audited, audit};
 use fixedbitset::FixedBitSet;
-pub use merge::{Merged, merge};
+pub use merge::{Merged, digest, merge};
 pub use provenance::Run;
 pub use status::{Status, status};
 
+use super::modulo;
 use super::plan::Plan;
 use super::pool::Runner;
 use super::progress::Pace;
 use super::shard::Shard;
+use crate::engine::Scope;
 use crate::{Count, Counter, Error, Progress, Puzzle, Result, Simd};
 use format::{Entry, FORMAT, Header};
 use journal::Journal;
@@ -154,9 +156,12 @@ impl Counter {
         let run = (!wanted.is_clear()).then(|| Run::new(plan.backend.simd(), runner.threads));
         journal.start(&header, sound, run)?;
         let result = |sum, elapsed| {
-            (*shard == Shard::WHOLE)
-                .then(|| Ok(runner.result(plan.total(sum)?, elapsed)))
-                .transpose()
+            if *shard != Shard::WHOLE {
+                return Ok(None);
+            }
+            let count = runner.result(plan.total(sum)?, elapsed);
+            let checked_modulo_8 = modulo::check(self, puzzle, &plan, count.total)?;
+            Ok(Some(Count { checked_modulo_8, ..count }))
         };
         if wanted.is_clear() {
             return result(sum, time);
@@ -236,10 +241,11 @@ impl Counter {
             let plan = header.plan(self, path)?;
             return Ok((header, plan));
         }
-        let counter = self.for_checkpoints();
+        let mut counter = self.for_checkpoints();
         let plan = if *shard == Shard::WHOLE {
             Plan::that_fits(&counter, puzzle)?
         } else {
+            counter.settings.scope = Scope::Shard;
             Plan::new(&counter, puzzle)?
         };
         let Plan { engine, partition, orientation, units, .. } = plan;

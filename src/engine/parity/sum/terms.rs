@@ -16,6 +16,7 @@ use super::{
 };
 use crate::board::{Grid, bits, low_bits};
 use crate::engine::Term;
+use crate::engine::colours::least_moment;
 
 /// The most even-row sets in a panel.
 const BAND: usize = 32;
@@ -79,7 +80,7 @@ impl Terms {
         let dark_queens = 2 * odd_queens + size % 2;
         let larger = usize::from(2 * dark_queens <= size);
         let parities = [1 - larger, larger];
-        let least_moment = least_moment(size, larger, dark_queens.max(size - dark_queens));
+        let least_moment = least_moment(size, larger, dark_queens.max(size - dark_queens)) as u32;
 
         let axis = |parity: usize, open: &dyn Fn(usize) -> u32| -> Vec<Set> {
             let (width, members) = (lines(size, parity), odd_queens + size % 2 * (1 - parity));
@@ -313,18 +314,6 @@ fn first_zero(length: usize, weight: impl Fn(usize) -> u16) -> usize {
 
 fn greatest_moment(sets: &[Set]) -> u32 {
     sets.iter().map(|set| set.moment).max().unwrap_or(0)
-}
-
-/// The least moment with which `queens` queens fit on one colour.
-///
-/// Measure from the centre, in half squares. A queen at (r, c) is on the diagonals (r + c) / 2 and
-/// (r − c) / 2, and the squares of those two add up to (r² + c²) / 2. The queens' diagonals all
-/// differ, so their squares add up to at least those of the most central diagonals.
-fn least_moment(size: usize, parity: usize, queens: usize) -> u32 {
-    let central = |odd: bool| {
-        (0..queens).map(move |rank| (if odd { rank | 1 } else { (rank + 1) & !1 }).pow(2) as u32)
-    };
-    2 * central(parity == 1).chain(central((size + parity).is_multiple_of(2))).sum::<u32>()
 }
 
 /// The units and the classes of a board.

@@ -1,0 +1,108 @@
+//! Shows that a board has no solution, from the colours of its open squares alone.
+//!
+//! The queens of one colour need a diagonal each in both directions, so they must be spread out. If
+//! too many lines are open on only one colour, they cannot be. A search would find that out only
+//! after trying every arrangement. Rows and columns count from 0 here.
+
+/// The least moment with which `queens` queens fit on one colour, where 0 is the dark one. A line's
+/// moment is the square of its distance from the centre, in half squares, and the queens' moment is
+/// that of all their rows and columns.
+///
+/// A queen at (r, c) from the centre is on the diagonals (r + c) / 2 and (r − c) / 2, and the squares
+/// of those two add up to (r² + c²) / 2. The queens' diagonals all differ, so their squares add up
+/// to at least those of the most central diagonals.
+pub fn least_moment(size: usize, colour: usize, queens: usize) -> u64 {
+    let central = |is_odd: bool| {
+        let distance = move |rank: u64| if is_odd { rank | 1 } else { (rank + 1) & !1 };
+        (0..queens as u64).map(|rank| distance(rank).pow(2)).sum::<u64>()
+    };
+    2 * (central(colour == 1) + central((size + colour).is_multiple_of(2)))
+}
+
+/// The rows, or the columns, of one parity.
+#[derive(Default)]
+struct Lines {
+    /// The moments of those that are open only on the dark squares, and only on the light ones.
+    forced: [Vec<u64>; 2],
+    /// The moments of the others, greatest first.
+    either: Vec<u64>,
+}
+
+impl Lines {
+    fn new(size: usize, parity: usize, is_open: impl Fn(usize, usize) -> bool) -> Lines {
+        let mut lines = Lines::default();
+        for line in (parity..size).step_by(2) {
+            let has = |colour: usize| {
+                ((line + colour) % 2..size).step_by(2).any(|across| is_open(line, across))
+            };
+            let moment = ((2 * line + 1).abs_diff(size) as u64).pow(2);
+            match (has(0), has(1)) {
+                (true, true) => lines.either.push(moment),
+                (true, false) => lines.forced[0].push(moment),
+                (false, _) => lines.forced[1].push(moment),
+            }
+        }
+        lines.either.sort_unstable_by(|a, b| b.cmp(a));
+        lines
+    }
+
+    /// The greatest moment that each colour can have, if `dark` of these lines can go to the dark one.
+    fn greatest_moments(&self, dark: usize) -> Option<[u64; 2]> {
+        let chosen_dark = dark.checked_sub(self.forced[0].len())?;
+        let chosen = [chosen_dark, self.either.len().checked_sub(chosen_dark)?];
+        Some(
+            [0, 1].map(|colour| {
+                self.forced[colour].iter().chain(&self.either[..chosen[colour]]).sum()
+            }),
+        )
+    }
+}
+
+/// Whether some number of dark queens leaves both colours room. `is_open` takes a row and a column.
+pub fn have_room(size: usize, is_open: impl Fn(usize, usize) -> bool) -> bool {
+    let rows = [0, 1].map(|parity| Lines::new(size, parity, &is_open));
+    let columns = [0, 1].map(|parity| Lines::new(size, parity, |column, row| is_open(row, column)));
+    (0..=size / 2).any(|on_odd_lines| {
+        // The light queens fill the other rows and columns only with these numbers.
+        let dark = [on_odd_lines + size % 2, on_odd_lines];
+        let mut moments = [0, 0];
+        for (lines, dark) in rows.iter().zip(dark).chain(columns.iter().zip(dark)) {
+            let Some(greatest) = lines.greatest_moments(dark) else { return false };
+            moments = [moments[0] + greatest[0], moments[1] + greatest[1]];
+        }
+        let queens = [dark[0] + dark[1], size - dark[0] - dark[1]];
+        (0..2).all(|colour| moments[colour] >= least_moment(size, colour, queens[colour]))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use oorandom::Rand64;
+
+    use super::*;
+    use crate::Square;
+    use crate::engine::testing::holed_board;
+    use crate::engine::textbook;
+
+    #[test]
+    fn no_board_with_a_solution_is_refused() {
+        let mut random = Rand64::new(1);
+        for size in (0..=10).chain([8; 40]) {
+            // The board that is open just on one solution is the hardest to pass.
+            textbook::for_each_solution(&holed_board(size, 0.05, &mut random), &mut |rows| {
+                assert!(have_room(size, |row, column| rows[column] == row + 1), "{rows:?}");
+            });
+            let puzzle = holed_board(size, 0.4, &mut random);
+            let is_open =
+                |row, column| !puzzle.blocked().contains(&Square::new(row + 1, column + 1));
+            assert!(have_room(size, is_open) || textbook::count(&puzzle) == 0);
+        }
+    }
+
+    #[test]
+    fn one_colour_alone_has_no_room() {
+        for (size, colour) in [(8, 0), (32, 1), (33, 0), (1000, 0)] {
+            assert!(!have_room(size, |row, column| (row + column) % 2 == colour));
+        }
+    }
+}
