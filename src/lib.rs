@@ -65,7 +65,8 @@ pub mod internal {
     use crate::Counter;
     pub use crate::engine::{Costs, LoneKernel, Tuning, job_depth, textbook};
     pub use crate::platform::{
-        Machine, available_memory, pin_this_thread, pinning_order, prepare_process, usable_cpus,
+        CoreKind, Machine, available_memory, pin_this_thread, pinning_order, prepare_process,
+        usable_cpus,
     };
     pub use crate::run::trace::{Trace, count_traced};
 

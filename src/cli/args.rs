@@ -42,7 +42,7 @@ pub struct RunArgs {
     /// The columns that `backtrack` expands into subproblems
     #[arg(long, value_name = "D", value_parser = whole_number, allow_negative_numbers = true, help_heading = "Run")]
     depth: Option<usize>,
-    /// A cap on peak memory, such as 512M or 4G [default: fits the machine and its cgroup]
+    /// A cap on peak memory, such as 512M or 4G [default: the threads' share of what is free]
     #[arg(long, value_name = "SIZE", value_parser = byte_size, help_heading = "Run")]
     memory: Option<u64>,
 }

@@ -96,7 +96,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
                 counter.prepare(&puzzle, &recording)?;
                 return args.print_file(&puzzle, subset, false);
             }
-            Recorder::new(args.time_limit)?.count(counter, &puzzle, (&recording, path), terminal)?
+            Recorder::new(args.time_limit)?.count(counter, &puzzle, &recording, path, terminal)?
         }
     };
     let Some(count) = count.filter(|_| args.shard.is_none()) else {

@@ -58,6 +58,9 @@ struct Json {
     count_estimate: Option<f64>,
     count_estimate_low: Option<f64>,
     count_estimate_high: Option<f64>,
+    count_sample_is_thin: Option<bool>,
+    /// How long the sampling took.
+    seconds: f64,
     seed: u64,
 }
 
@@ -74,6 +77,12 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
         sampling = sampling.cores(cores);
     }
     let estimate = args.run.counter().subset(subset).estimate_with(&puzzle, sampling)?;
+    if estimate.elapsed > args.seconds.mul_f64(1.5) {
+        terminal.note(&format!(
+            "A fair sample needed {}, which is longer than asked.",
+            format::seconds(estimate.elapsed.as_secs_f64())
+        ));
+    }
     let [low, high] = estimate.interval;
     match args.format {
         TextOrJson::Json => io::write_json(&Json {
@@ -90,6 +99,8 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
             count_estimate: estimate.count.map(|count| count.mean),
             count_estimate_low: estimate.count.map(|count| count.interval[0]),
             count_estimate_high: estimate.count.map(|count| count.interval[1]),
+            count_sample_is_thin: estimate.count.map(|count| count.is_thin),
+            seconds: estimate.elapsed.as_secs_f64(),
             seed: estimate.seed,
         }),
         TextOrJson::Text => {
@@ -128,6 +139,9 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
                 [
                     "estimated count".into(),
                     match estimate.count {
+                        Some(CountEstimate { mean, is_thin: true, .. }) if mean > 0.0 => {
+                            format!("unknown: the sample is too thin, and only suggests {mean:.0e}")
+                        }
                         Some(CountEstimate { mean, interval: [low, high], .. }) if mean > 0.0 => {
                             format!("about {mean:.3e} (95% interval: {low:.3e} to {high:.3e})")
                         }

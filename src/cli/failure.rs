@@ -1,6 +1,6 @@
 //! Why a command ended early, and the exit code that says so.
 
-use std::io::{self, ErrorKind};
+use std::io;
 use std::process::ExitCode;
 
 use queens::Error;
@@ -19,13 +19,15 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 pub struct Failure {
     pub code: u8,
     pub message: String,
+    /// A second line, which says what to do.
+    pub fix: Option<String>,
     /// More fields for its JSON.
     details: Map<String, Value>,
 }
 
 impl Failure {
     pub fn new(code: u8, message: impl Into<String>) -> Failure {
-        Failure { code, message: message.into(), details: Map::new() }
+        Failure { code, message: message.into(), fix: None, details: Map::new() }
     }
 
     pub fn input(message: impl Into<String>) -> Failure {
@@ -61,6 +63,9 @@ impl Failure {
             STOPPED => terminal.note(&self.message),
             _ => terminal.error(&self.message),
         }
+        if let Some(fix) = &self.fix {
+            terminal.warn(fix);
+        }
         ExitCode::from(self.code)
     }
 }
@@ -84,7 +89,7 @@ impl From<Error> for Failure {
 /// A failed write to stdout. A reader that has gone wanted no more, which is no failure.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Failure {
-        let code = if error.kind() == ErrorKind::BrokenPipe { 0 } else { UNFINISHED };
+        let code = if super::process::is_closed_pipe(&error) { 0 } else { UNFINISHED };
         Failure::new(code, format!("cannot write the output: {error}"))
     }
 }

@@ -10,7 +10,7 @@ use super::{EXAMPLES, io};
 
 const ENVIRONMENT: [(&str, &str); 5] = [
     (
-        "SLURM_CPUS_ON_NODE, SLURM_CPUS_PER_TASK, RAYON_NUM_THREADS, OMP_NUM_THREADS",
+        "SLURM_CPUS_ON_NODE, SLURM_CPUS_PER_TASK, NCPUS, PBS_NUM_PPN, LSB_DJOB_NUMPROC, NSLOTS, RAYON_NUM_THREADS, OMP_NUM_THREADS",
         "Each lowers the default number of threads. --threads overrides them.",
     ),
     (

@@ -119,11 +119,14 @@ enum Command {
     },
     /// Print the man page
     Manpage,
+    /// Print the script that runs a count or a table on a Slurm cluster
+    SlurmScript,
 }
 
 pub fn run() -> ExitCode {
     process::survive_full_files();
-    let arguments = usage::with_command(std::env::args_os().collect());
+    // Windows shells leave `*.ckpt` for the program to expand.
+    let arguments = usage::with_command(wild::args_os().collect());
     let colour = usage::colour(&arguments);
     let mut root = Cli::command().color(colour);
     let parsed = root.try_get_matches_from_mut(&arguments);
@@ -161,8 +164,9 @@ fn dispatch(command: Command, terminal: &Terminal) -> Outcome {
         Command::Estimate(args) => estimate::run(args, terminal),
         Command::Merge(args) => merge::run(args, terminal),
         Command::Audit(args) => audit::run(args, terminal),
-        Command::Status(args) => status::run(args),
+        Command::Status(args) => status::run(args, terminal),
         Command::Completions { shell } => completions::run(shell, Cli::command()),
+        Command::SlurmScript => io::write_line(include_str!("../../scripts/slurm.sh").trim_end()),
         Command::Manpage => manpage::run(Cli::command()),
     }
 }

@@ -120,15 +120,17 @@ impl<'a> Scene<'a> {
             return self
                 .grid(out, " ", |_, mark| [".", "x", found, "Q", "Q", "!"][mark as usize].into());
         }
+        let [queen, given] =
+            if super::terminal::has_chess_pieces() { ['♛', '♕'] } else { ['Q', 'Q'] };
         self.grid(out, "", |is_odd, mark| {
             let square = if is_odd { 137 } else { 223 };
             let (text, ink, ground) = match mark {
                 // An open square has a dot of its own colour, so that a copy of the board reads back in.
                 Mark::Open => ('.', square, square),
                 Mark::Blocked => ('x', 88, square),
-                Mark::Queen => ('♛', 16, square),
-                Mark::Given => ('♕', 20, square),
-                Mark::Attacked => ('♛', 231, 160),
+                Mark::Queen => (queen, 16, square),
+                Mark::Given => (given, 20, square),
+                Mark::Attacked => (queen, 231, 160),
                 Mark::QueenOnBlocked => ('!', 231, 160),
             };
             let style = Ansi256Color(ink).on(Ansi256Color(ground));

@@ -24,19 +24,26 @@ impl Recorder {
         Ok(Recorder { token, start: Instant::now(), limit })
     }
 
+    /// Whether a signal has come, or the time has run out.
+    pub fn is_stopped(&self) -> bool {
+        self.token.is_cancelled() || self.limit.is_some_and(|limit| self.start.elapsed() >= limit)
+    }
+
     pub fn count(
         &self,
         counter: Counter,
         puzzle: &Puzzle,
-        (recording, path): (&Recording, &Path),
+        recording: &Recording,
+        path: &Path,
         terminal: &Terminal,
     ) -> Outcome<Option<Count>> {
-        let (mut meter, mut done, path) = (terminal.meter(""), 0.0, path.display());
-        let tell = |event| match event {
+        let (mut meter, mut done, path) = (terminal.meter(""), None, path.display());
+        let tell = |event| {
+            match event {
             Event::Progress(progress) => {
                 meter.show(progress);
-                done = progress.fraction;
-                if self.limit.is_some_and(|limit| self.start.elapsed() >= limit) {
+
+                if self.is_stopped() {
                     self.token.cancel();
                 }
             }
@@ -44,24 +51,31 @@ impl Recorder {
                 terminal.note(&format!("Resuming {path} at {}.", format::percent(fraction)))
             }
             Event::Unlocked => terminal.warn(&format!(
-                "Warning: {path} cannot be locked here. Make sure that nothing else writes it."
+                "Warning: {path} cannot be locked here. Only its recent records keep out a second writer."
             )),
-            Event::Salvaged(copy) => terminal.note(&format!(
+            Event::Unsynced => terminal.warn(&format!("Warning: {path} cannot be synced here. A power cut may lose its last minutes.")),
+Event::Waiting(time) => terminal.note(&format!("Another run wrote {path} a moment ago. Waiting up to {} to see whether it goes on.", format::seconds(time.as_secs_f64()))),
+Event::Saved(fraction) => done = Some(fraction),
+Event::Salvaged(copy) => terminal.note(&format!(
                 "{path} was damaged. Its sound records are kept, and a copy is in {}.",
                 copy.display()
             )),
             _ => {}
+        }
         };
         let outcome =
             counter.cancel_token(self.token.clone()).count_recorded(puzzle, recording, tell);
         outcome.map_err(|error| match error {
-            Error::Cancelled => Failure::new(
-                STOPPED,
-                format!(
+            Error::Cancelled => {
+                // With no word of a stop, every unit was saved, and it was a last check that stopped.
+                let done = done.unwrap_or(0.9999);
+                let message = format!(
                     "Stopped at {} and saved to {path}. The same command goes on.",
                     format::percent(done)
-                ),
-            ),
+                );
+                Failure::new(STOPPED, message)
+                    .with(serde_json::json!({ "stopped": true, "fraction_done": done }))
+            }
             other => other.into(),
         })
     }

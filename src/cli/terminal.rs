@@ -23,6 +23,38 @@ pub fn can_draw() -> bool {
     !ProgressDrawTarget::stderr().is_hidden()
 }
 
+/// Text with nothing in it that a terminal would act on. Messages quote users' file names, and the
+/// host names in their files.
+pub fn escaped(text: &str) -> String {
+    let turns_text = |mark: char| matches!(mark, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let mut safe = String::new();
+    for mark in text.chars() {
+        if mark.is_control() || turns_text(mark) {
+            safe.extend(mark.escape_default())
+        } else {
+            safe.push(mark)
+        }
+    }
+    safe
+}
+
+/// Turns on escape sequences in a Windows console, and tells whether the console has them.
+fn takes_escapes() -> bool {
+    #[cfg(windows)]
+    return !io::stdout().is_terminal()
+        || anstyle_query::windows::enable_ansi_colors() != Some(false);
+    #[cfg(not(windows))]
+    true
+}
+
+/// Whether chess pieces can be drawn. The fonts of the old Windows console lack them.
+pub fn has_chess_pieces() -> bool {
+    !cfg!(windows)
+        || ["WT_SESSION", "TERM_PROGRAM", "TERM"]
+            .iter()
+            .any(|name| std::env::var_os(name).is_some())
+}
+
 pub struct Terminal {
     quiet: bool,
     /// Whether to colour stdout, and stderr.
@@ -31,17 +63,15 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new(quiet: bool, choice: ColorChoice) -> Terminal {
+        let takes_escapes = takes_escapes();
         let colour = match choice {
             ColorChoice::Auto => {
-                [AutoStream::choice(&io::stdout()), AutoStream::choice(&io::stderr())]
-                    .map(|choice| choice != anstream::ColorChoice::Never)
+                let choices =
+                    [AutoStream::choice(&io::stdout()), AutoStream::choice(&io::stderr())];
+                choices.map(|choice| takes_escapes && choice != anstream::ColorChoice::Never)
             }
             forced => [forced == ColorChoice::Always; 2],
         };
-        if colour.contains(&true) {
-            // This turns on escape sequences in a Windows console.
-            _ = AutoStream::always(io::stdout());
-        }
         Terminal { quiet, colour }
     }
 
@@ -52,12 +82,12 @@ impl Terminal {
     pub fn error(&self, message: &str) {
         let style =
             if self.colour[1] { AnsiColor::Red.on_default().bold() } else { anstyle::Style::new() };
-        _ = writeln!(io::stderr(), "{style}error:{style:#} {message}");
+        _ = writeln!(io::stderr(), "{style}error:{style:#} {}", escaped(message));
     }
 
     /// Something that changes what a result means, which even `--quiet` must not hide.
     pub fn warn(&self, message: &str) {
-        _ = writeln!(io::stderr(), "{message}");
+        _ = writeln!(io::stderr(), "{}", escaped(message));
     }
 
     pub fn note(&self, message: &str) {
@@ -122,10 +152,11 @@ impl Meter<'_> {
             self.note(&introduction(progress.resources));
         }
         if let Some(advice) = self.advice.take_if(|_| left > LONG_RUN) {
-            self.note(&format!(
-                "This will take over an hour: roughly {}.{advice}",
-                format::seconds(left.as_secs_f64())
-            ));
+            let time = format::seconds(left.as_secs_f64());
+            self.note(&match progress.remaining {
+None if progress.resources.is_model_thin => format!("This may take over an hour: a sample says {time}, but it met too few solutions to be trusted.{advice}"),
+_ => format!("This will take over an hour: roughly {time}.{advice}"),
+});
         }
         if self.terminal.quiet || running < BAR_AFTER {
             return;

@@ -100,7 +100,9 @@ pub fn explain(error: &clap::Error, root: &Command, arguments: &[OsString]) -> O
         kind if argument.is_empty() => (kind.to_string(), None),
         kind => (format!("'{argument}': {kind}"), None),
     };
-    Err(Failure::input([cause].into_iter().chain(fix).collect::<Vec<_>>().join("\n")))
+    let mut failure = Failure::input(cause);
+    failure.fix = fix;
+    Err(failure)
 }
 
 /// For `--json` or a stray `json`, the flag that takes it as a value.

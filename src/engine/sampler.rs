@@ -92,6 +92,11 @@ impl Sampler {
         Some(board.rows[..self.allowed.len()].iter().map(|&row| row.into()).collect())
     }
 
+    /// Whether any of a few seeded populations meets no solution.
+    pub fn often_dies_out(&self) -> bool {
+        (0..4).any(|seed| self.solution(&mut Rand64::new(seed)).is_none())
+    }
+
     /// One over the number of different solutions that the symmetries make of this one.
     fn share_of_class(&self, board: &Board) -> f64 {
         let size = self.allowed.len();

@@ -1,64 +1,96 @@
-//! Everything that differs between operating systems.
+//! Everything that differs between operating systems and schedulers.
 //!
-//! Linux has it all. Elsewhere there are no cgroups, no topology and no pinning, and the functions
-//! that read `/proc` and `/sys` simply find nothing.
+//! Each system has a module with the same few functions. Any other Unix takes that of Linux, whose
+//! files it simply lacks.
 
+#[cfg(not(any(windows, target_os = "macos")))]
+mod linux;
 mod machine;
-mod memory;
+#[cfg(target_os = "macos")]
+mod macos;
 mod pages;
-mod topology;
+mod scheduler;
+#[cfg(windows)]
+mod windows;
 
 use std::path::Path;
 
-pub use machine::Machine;
-pub(crate) use machine::cpu_model;
-pub(crate) use memory::address_space_left;
-pub use memory::available_memory;
+#[cfg(not(any(windows, target_os = "macos")))]
+use linux as system;
+pub use machine::{CoreKind, Machine};
+#[cfg(target_os = "macos")]
+use macos as system;
 pub(crate) use pages::Pages;
-pub use topology::pinning_order;
+pub(crate) use system::{address_space_left, cpu_model, spread_this_thread};
+pub use system::{pin_this_thread, pinning_order};
+#[cfg(windows)]
+use windows as system;
 
-/// A number above zero in the environment. Of a list, as OpenMP allows, it is the first.
-fn variable(name: &str) -> Option<usize> {
-    std::env::var(name).ok()?.split(',').next()?.trim().parse().ok().filter(|&number| number > 0)
+/// Memory that is free, and the CPUs whose work has to share it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct MemoryPool {
+    pub bytes: u64,
+    pub cpus: usize,
 }
 
-/// The CPUs that affinity and cgroup quotas allow.
-fn allowed_cpus() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
+/// The memory that a system has free.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Free {
+    bytes: u64,
+    /// Whether a limit on this process's group is what sets it, rather than the whole machine.
+    is_of_group: bool,
 }
 
-/// Slurm's allocation, which not every site enforces.
-const ALLOCATION: &str = "SLURM_CPUS_ON_NODE";
+/// What the machine and this process's cgroups have free, and no more than Slurm has allotted.
+pub(crate) fn memory_pool() -> Option<MemoryPool> {
+    let free = system::free_memory();
+    let allotted = scheduler::allotted_memory();
+    let bytes = free.map(|free| free.bytes).into_iter().chain(allotted).min()?;
+    let cpus = if allotted.is_some() || free.is_some_and(|free| free.is_of_group) {
+        scheduler::allotted_cpus().map_or_else(system::allowed_cpus, |(cpus, _)| cpus)
+    } else {
+        system::all_cpus()
+    };
+    Some(MemoryPool { bytes, cpus })
+}
 
-/// The CPUs that affinity, cgroup quotas and a Slurm allocation allow.
+/// The bytes of the memory pool, if the system tells them.
+pub fn available_memory() -> Option<u64> {
+    memory_pool().map(|pool| pool.bytes)
+}
+
+/// The CPUs that affinity, cgroup quotas and a scheduler's allocation allow.
 pub fn usable_cpus() -> usize {
-    variable(ALLOCATION).into_iter().fold(allowed_cpus(), usize::min)
+    let allowed = system::allowed_cpus();
+    scheduler::allotted_cpus().map_or(allowed, |(cpus, _)| cpus.min(allowed))
 }
 
 /// [`usable_cpus`], lowered by the variables with which schedulers and users limit threads; and the
 /// variable that had the last word, if one did.
-pub fn default_threads() -> (usize, Option<&'static str>) {
-    let names = [ALLOCATION, "SLURM_CPUS_PER_TASK", "RAYON_NUM_THREADS", "OMP_NUM_THREADS"];
-    let limits = names.into_iter().filter_map(|name| Some((variable(name)?, Some(name))));
-    limits
-        .fold((allowed_cpus(), None), |least, limit| if limit.0 < least.0 { limit } else { least })
+pub(crate) fn default_threads() -> (usize, Option<&'static str>) {
+    let mut least = (system::allowed_cpus(), None);
+    for (threads, name) in scheduler::allotted_cpus().into_iter().chain(scheduler::thread_limits())
+    {
+        if threads < least.0 {
+            least = (threads, Some(name));
+        }
+    }
+    least
 }
 
-/// Keeps the calling thread on one CPU. Tells whether that worked.
-pub fn pin_this_thread(cpu: usize) -> bool {
-    #[cfg(target_os = "linux")]
-    {
-        let bits = libc::c_ulong::BITS as usize;
-        let mut mask: Vec<libc::c_ulong> = vec![0; cpu / bits + 1];
-        mask[cpu / bits] = 1 << (cpu % bits);
-        // SAFETY: the mask is as long as the size that is passed with it.
-        unsafe { libc::sched_setaffinity(0, size_of_val(&mask[..]), mask.as_ptr().cast()) == 0 }
+pub(crate) fn host_name() -> String {
+    gethostname::gethostname().to_string_lossy().into_owned()
+}
+
+/// Whether another process with this number exists. Windows is never asked: its locks always hold.
+pub(crate) fn is_another_process(id: u32) -> bool {
+    #[cfg(unix)]
+    if let Some(process) = i32::try_from(id).ok().and_then(rustix::process::Pid::from_raw) {
+        let exists = rustix::process::test_kill_process(process) != Err(rustix::io::Errno::SRCH);
+        return exists && id != std::process::id();
     }
-    #[cfg(not(target_os = "linux"))]
-    {
-        _ = cpu;
-        false
-    }
+    _ = id;
+    false
 }
 
 /// Makes a new file's name survive a power cut, where directories can be synced.
@@ -82,31 +114,4 @@ pub fn prepare_process() {
             libc::mallopt(libc::M_ARENA_MAX, 1);
         }
     }
-}
-
-/// Reads a small file of `/proc` or `/sys`, given by its path below `root`.
-fn read(root: &Path, path: &str) -> Option<String> {
-    Some(std::fs::read_to_string(root.join(path)).ok()?.trim().to_owned())
-}
-
-/// The value on a `name: value` line.
-fn field<'a>(text: &'a str, name: &str) -> Option<&'a str> {
-    text.lines()
-        .filter_map(|line| line.split_once(':'))
-        .find(|(key, _)| key.trim() == name)
-        .map(|(_, value)| value.trim())
-}
-
-/// A directory that holds these files, in the place of `/`.
-#[cfg(test)]
-fn recorded<P: AsRef<Path>, T: AsRef<[u8]>>(
-    files: impl IntoIterator<Item = (P, T)>,
-) -> tempfile::TempDir {
-    let root = tempfile::tempdir().unwrap();
-    for (path, text) in files {
-        let path = root.path().join(path);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, text).unwrap();
-    }
-    root
 }

@@ -90,7 +90,7 @@ impl Counter {
     }
 
     /// The worker threads, from 1 to [`MAX_THREADS`]. The default is the CPUs that affinity and
-    /// cgroups allow, lowered by a Slurm allocation, `SLURM_CPUS_PER_TASK`,
+    /// cgroups allow, lowered by a scheduler's allocation, `SLURM_CPUS_PER_TASK`,
     /// `RAYON_NUM_THREADS` or `OMP_NUM_THREADS`.
     /// A search that is too short to use them all starts only some.
     pub fn threads(self, threads: usize) -> Counter {
@@ -103,7 +103,8 @@ impl Counter {
     }
 
     /// A cap on the bytes that a count holds at once. The default is three quarters of what the
-    /// machine and its cgroup have free. An allocator that keeps freed memory adds to this.
+    /// machine and its cgroup have free, times the threads' share of the CPUs.
+    /// An allocator that keeps freed memory adds to this.
     pub fn memory(self, bytes: u64) -> Counter {
         Counter { memory: Some(bytes), ..self }
     }

@@ -24,6 +24,13 @@ const MACHINE_NOISE: f64 = 0.05;
 /// The share of an estimate's time that goes to the count itself.
 const FORECAST_SHARE: f64 = 0.15;
 
+/// A part that is too short is mostly set-up, which is then scaled as if it were work. So sampling
+/// takes at least this share of the count's modelled core time, within these bounds in seconds.
+const LEAST_SHARE: f64 = 0.005;
+const LEAST_SECONDS: [f64; 2] = [0.8, 10.0];
+/// Each stratum that matters gets this many samples, however long they take.
+const LEAST_SAMPLES: usize = 2;
+
 /// What a count would take: see [`Counter::estimate`].
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -40,6 +47,8 @@ pub struct Estimate {
     pub count: Option<CountEstimate>,
     /// The number of parts timed.
     pub samples: usize,
+    /// How long the estimate took. It is past the budget if that was too short for a fair sample.
+    pub elapsed: Duration,
     /// What draws the same parts again: see [`Sampling::seed`].
     pub seed: u64,
     /// The engine that would count.
@@ -159,7 +168,7 @@ impl Counter {
     }
 }
 
-/// A count that is well within the budget is simply run.
+/// A short count is simply run.
 fn estimate(counter: &Counter, puzzle: &Puzzle, sampling: Sampling) -> Result<Estimate> {
     let Sampling { budget, seed, cores } = sampling;
     let start = Instant::now();
@@ -183,18 +192,23 @@ fn estimate(counter: &Counter, puzzle: &Puzzle, sampling: Sampling) -> Result<Es
     if memory < needs.least {
         return Err(Error::MemoryTooSmall(needs.least));
     }
-    let (core_seconds, variance, samples) = if modelled < (budget.as_secs_f64() / 8.0).min(0.5) {
+    let least =
+        Duration::from_secs_f64((LEAST_SHARE * modelled).clamp(LEAST_SECONDS[0], LEAST_SECONDS[1]));
+    let (core_seconds, variance, samples) = if modelled < LEAST_SECONDS[0] / 2.0 {
         let (_, trace) = count_traced(&counter.clone().threads(workers), puzzle, workers)?;
         (trace.replay(1), 0.0, trace.jobs())
     } else {
+        let sampling_start = Instant::now();
         let left = || {
             if counter.cancel.is_cancelled() {
                 Duration::ZERO
             } else {
-                budget.saturating_sub(start.elapsed())
+                budget
+                    .saturating_sub(start.elapsed())
+                    .max(least.saturating_sub(sampling_start.elapsed()))
             }
         };
-        let strata = sample(&plan, &runner, &pool, seed, left);
+        let strata = sample(&plan, &runner, &pool, seed, least, left);
         let variance =
             strata.iter().map(|samples| samples.variance() / samples.ended.max(1) as f64).sum();
         (
@@ -216,6 +230,7 @@ fn estimate(counter: &Counter, puzzle: &Puzzle, sampling: Sampling) -> Result<Es
         peak_bytes: needs.wanted.min(memory),
         count,
         samples,
+        elapsed: start.elapsed(),
         seed,
         engine: plan.engine,
         simd: plan.backend.simd(),
@@ -229,11 +244,13 @@ fn sample<'a>(
     runner: &Runner,
     pool: &ThreadPool,
     seed: u64,
+    least: Duration,
     left: impl Fn() -> Duration + Sync,
 ) -> Vec<Samples<'a>> {
     let (mut random, workers) = (Rand64::new(seed.into()), pool.current_num_threads());
     // A longer sample is nearer to the real thing, and a shorter one leaves time for others.
     let longest = left().as_secs_f64() / 4.0;
+    let shortest = least.as_secs_f64() / 4.0;
     let new = |stratum| Samples {
         stratum,
         offset: random.rand_float(),
@@ -252,8 +269,10 @@ fn sample<'a>(
         let mut random = Rand64::new(u128::from(seed) << 64 | (worker.index() as u128 + 1));
         loop {
             let mut all = strata.lock().unwrap();
-            let unseen =
-                all.iter().position(|samples| samples.started == 0 && samples.mean() > negligible);
+            let lacks = |samples: &Samples| {
+                samples.started < LEAST_SAMPLES && samples.stratum.seconds() > negligible
+            };
+            let unseen = all.iter().position(lacks).filter(|_| !runner.is_cancelled());
             let best = || {
                 (0..all.len())
                     .rev()
@@ -266,7 +285,8 @@ fn sample<'a>(
 
             let (start, part) = (Instant::now(), plan.part_of(unit));
             let bytes = part.work.memory(1).least + runner.spare_memory() / workers as u64;
-            let allowance = Allowance { bytes, seconds: longest.min(left().as_secs_f64() + 0.2) };
+            let allowance =
+                Allowance { bytes, seconds: longest.min(left().as_secs_f64().max(shortest)) };
             let guess = scale * part.work.time_part(unit - part.first, &mut random, allowance);
             let samples = &mut strata.lock().unwrap()[index];
             samples.ended += 1;

@@ -1,5 +1,6 @@
 //! The threads and the memory that a count gets.
 
+use crate::platform::MemoryPool;
 use crate::{Counter, Error, Result, platform};
 
 /// How many of `threads` are worth starting for this many modelled core-seconds on this many CPUs.
@@ -16,14 +17,21 @@ pub(super) fn useful_threads(threads: usize, seconds: f64, cpus: impl FnOnce() -
     threads.min(with_work.min(2 * cpus()).max(ALWAYS))
 }
 
+/// Three quarters of the free memory, times the threads' share of the CPUs that have to share it. So
+/// processes that fill the CPUs between them fit together. A count that needs more to run at all
+/// gets that, if it is there.
+fn default_cap(pool: Option<MemoryPool>, threads: usize, least: u64) -> u64 {
+    let Some(MemoryPool { bytes, cpus }) = pool else { return least.max(4 << 30) };
+    let share = bytes / 4 * 3 / cpus as u64 * threads.min(cpus) as u64;
+    share.max(least.min(bytes))
+}
+
 /// The cap on a count that needs `least` bytes with this many threads.
 pub(super) fn memory_cap(counter: &Counter, threads: usize, least: u64) -> Result<u64> {
     /// The address space that a thread's stack takes, with some to spare.
     const STACK: u64 = 3 << 20;
-    let cap = counter.memory.unwrap_or_else(|| match platform::available_memory() {
-        Some(available) => (available / 4 * 3).max(least.min(available)),
-        None => (4 << 30).max(least),
-    });
+    let cap =
+        counter.memory.unwrap_or_else(|| default_cap(platform::memory_pool(), threads, least));
     if cap < least {
         return Err(Error::MemoryTooSmall(least));
     }
@@ -39,6 +47,16 @@ pub(super) fn memory_cap(counter: &Counter, threads: usize, least: u64) -> Resul
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_share_of_the_cpus_gets_that_share_of_the_memory_but_is_never_refused_for_it() {
+        let pool = Some(MemoryPool { bytes: 128 << 20, cpus: 4 });
+        assert_eq!(
+            [1, 2, 4, 64].map(|threads| default_cap(pool, threads, 0) >> 20),
+            [24, 48, 96, 96]
+        );
+        assert_eq!([100, 200].map(|least| default_cap(pool, 1, least << 20) >> 20), [100, 128]);
+    }
 
     #[test]
     fn a_short_count_or_a_small_machine_starts_fewer_threads_than_asked() {

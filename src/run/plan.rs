@@ -8,9 +8,9 @@ use fixedbitset::FixedBitSet;
 use super::Counter;
 use super::limits::{memory_cap, useful_threads};
 use crate::board::Orientation;
-use crate::engine::{DarkQueens, Memory, Partition, Selected, Stratum, Work};
+use crate::engine::{DarkQueens, Memory, Partition, Sampler, Selected, Stratum, Work};
 use crate::simd::Backend;
-use crate::{Engine, Error, Puzzle, Result, platform};
+use crate::{Engine, Error, Puzzle, Result, Subset, platform};
 
 /// One engine's share of the units.
 pub(super) struct Part {
@@ -28,6 +28,8 @@ pub(super) struct Plan {
     /// Those of all the parts, with the units numbered straight through.
     pub strata: Vec<Stratum>,
     pub units: usize,
+    /// As [`Resources::is_model_thin`](crate::Resources::is_model_thin).
+    pub is_model_thin: bool,
     /// The end of each group of units, and the modelled seconds of each unit in it.
     costs: Vec<(usize, f64)>,
     /// The subtotals add up to the count times this.
@@ -54,7 +56,13 @@ impl Plan {
 
     pub fn new(counter: &Counter, puzzle: &Puzzle) -> Result<Plan> {
         let backend = Backend::new(counter.simd)?;
-        Ok(Plan::of(Selected::new(puzzle, counter.subset, &counter.settings, backend)?, backend))
+        let mut plan =
+            Plan::of(Selected::new(puzzle, counter.subset, &counter.settings, backend)?, backend);
+        // Finding that out takes a moment, and matters only for a long count.
+        plan.is_model_thin = !puzzle.is_plain()
+            && plan.all_seconds() > 600.0
+            && Sampler::new(puzzle, Subset::All).often_dies_out();
+        Ok(plan)
     }
 
     pub fn of(selected: Selected, backend: Backend) -> Plan {
@@ -67,6 +75,7 @@ impl Plan {
             parts: Vec::new(),
             strata: Vec::new(),
             units: 0,
+            is_model_thin: false,
             costs: Vec::new(),
             multiple,
         };

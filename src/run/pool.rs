@@ -32,7 +32,9 @@ pub(super) type Tracing<'a> = (&'a Mutex<Trace>, usize);
 pub(super) fn start(threads: usize, cpus: &[usize]) -> Result<ThreadPool> {
     let cpus = cpus.to_vec();
     let pin = move |worker: usize| {
-        if !cpus.is_empty() {
+        if cpus.is_empty() {
+            platform::spread_this_thread(worker);
+        } else {
             platform::pin_this_thread(cpus[worker % cpus.len()]);
         }
     };
@@ -107,12 +109,17 @@ impl<'a> Runner<'a> {
         Resources {
             engine: self.plan.engine,
             partition: self.plan.partition.number(),
+            is_model_thin: self.plan.is_model_thin,
             modelled_core_seconds: self.plan.all_seconds(),
             simd: self.plan.backend.simd(),
             threads: self.threads,
             lowered_by: platform::default_threads().1.filter(|_| self.counter.threads.is_none()),
             memory: self.memory,
         }
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.counter.cancel.is_cancelled()
     }
 
     /// The memory above the least that the plan needs.

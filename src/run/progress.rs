@@ -43,6 +43,8 @@ pub struct Resources {
     /// The core time of the whole count by the engine's model, which times nothing. It is within a
     /// few times of the truth on a recent CPU.
     pub modelled_core_seconds: f64,
+    /// Whether a sample of the board meets so few solutions that the model may be far out.
+    pub is_model_thin: bool,
 }
 
 /// Stops counts from another thread. Clones share one state.

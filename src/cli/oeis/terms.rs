@@ -1,15 +1,14 @@
 //! Computes a sequence's terms, each count once.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
-use queens::{Count, Counter, Error, Puzzle, Recording, Subset};
+use queens::{Counter, Error, Puzzle, Subset};
 
 use super::sequence::{Kind, Question, Sequence};
+use super::store::{Answer, Store};
 use crate::cli::comparison::Comparison;
 use crate::cli::failure::{CHECK_FAILED, Failure, Outcome};
 use crate::cli::format;
-use crate::cli::recorder::Recorder;
 use crate::cli::terminal::Terminal;
 
 /// A term that takes longer is not quick.
@@ -20,11 +19,11 @@ const KNOWN_ROWS: usize = 22;
 pub struct Terms<'a> {
     pub sequence: Sequence,
     pub counter: Counter,
-    /// The directory of the checkpoints, if there are to be any.
-    pub recording: Option<(PathBuf, Recorder)>,
+    /// The checkpoints, if there are to be any.
+    pub store: Option<Store<'a>>,
     pub terminal: &'a Terminal,
     /// The counts so far. The second half of a triangle's row mirrors the first.
-    pub answered: Vec<(Question, Count)>,
+    pub answered: Vec<(Question, Answer)>,
 }
 
 impl Terms<'_> {
@@ -81,7 +80,7 @@ impl Terms<'_> {
             (Comparison::New, _) => "NEW, past the published values".into(),
             _ => comparison.to_string(),
         };
-        let time = format::seconds(counts.iter().map(|count| count.elapsed.as_secs_f64()).sum());
+        let time = format::seconds(counts.iter().map(|count| count.seconds).sum());
         self.terminal.note(&format!("a({index}) took {time} with {}: {verdict}", counts[0].engine));
         comparison.announce(self.terminal);
         let totals: Vec<u128> = counts.iter().map(|count| count.total).collect();
@@ -92,17 +91,14 @@ impl Terms<'_> {
         self.answered.iter().find(|(asked, _)| *asked == question).map(|(_, count)| count.total)
     }
 
-    fn count(&self, question: Question) -> Outcome<Count> {
+    fn count(&self, question: Question) -> Outcome<Answer> {
+        if let Some(store) = &self.store {
+            return store.finish(question);
+        }
         let (counter, puzzle) = self.set_up(question);
-        let Some((directory, recorder)) = &self.recording else {
-            let mut meter =
-                self.terminal.meter(" --checkpoint DIR would let it survive an interruption.");
-            return Ok(counter.count_with_progress(&puzzle, |progress| meter.show(progress))?);
-        };
-        let path = directory.join(question.name() + ".ckpt");
-        let count =
-            recorder.count(counter, &puzzle, (&Recording::new(&path), &path), self.terminal)?;
-        Ok(count.expect("a recording is of the whole count, unless it is given a shard"))
+        let mut meter =
+            self.terminal.meter(" --checkpoint DIR would let it survive an interruption.");
+        Ok(counter.count_with_progress(&puzzle, |progress| meter.show(progress))?.into())
     }
 
     /// A whole row of the triangle must also add up to the count of its board.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::activity::Activity;
 use super::format::{Entry, Header};
 use super::provenance::Run;
 use super::reader::Reader;
@@ -51,8 +52,8 @@ pub(super) struct Collected<'a> {
     pub sources: Vec<Source>,
     /// The shard of each file that has a header.
     pub shards: Vec<Option<Shard>>,
-    /// For each file, the place among the sources of its last run.
-    pub last_runs: Vec<Option<usize>>,
+    /// What each file says of its last run.
+    pub activities: Vec<Activity>,
     /// For each number of shards that some file has.
     pub deals: BTreeMap<usize, Owners>,
 }
@@ -81,6 +82,10 @@ fn checkpoints_in(directory: &Path) -> Result<Vec<PathBuf>> {
         if name.ends_with(".ckpt") && !name.starts_with('.') {
             found.push(entry.path());
         }
+    }
+    // That is where `scripts/slurm.sh` keeps them.
+    if found.is_empty() && directory.join("shards").is_dir() {
+        return checkpoints_in(&directory.join("shards"));
     }
     if found.is_empty() {
         let cause = "this directory has no *.ckpt file; name the checkpoints themselves".into();
@@ -138,7 +143,7 @@ impl<'a> Collected<'a> {
                         records,
                         sources,
                         shards,
-                        last_runs: vec![None; paths.len()],
+                        activities: vec![Activity::default(); paths.len()],
                         deals,
                     })
                 }
@@ -166,7 +171,7 @@ impl<'a> Collected<'a> {
         reader: &mut Reader,
         places: &mut HashMap<Origin, usize>,
     ) -> Result<()> {
-        let Collected { plan, records, sources, shards, last_runs, deals, .. } = self;
+        let Collected { plan, records, sources, shards, activities, deals, .. } = self;
         shards[file] = Some(header.shard);
         let owners = deals.entry(header.shard.of).or_insert_with(|| {
             let mut owners = Vec::new();
@@ -185,19 +190,24 @@ impl<'a> Collected<'a> {
         };
         let mut source = place_of(sources, Origin::Unnamed(header.shard), None);
         let (mut began, mut latest) = (Duration::ZERO, Duration::ZERO);
-        reader.entries(header, is_own, false, |entry| match entry {
-            Entry::Unit(unit, subtotal) => {
-                records.push(Record { unit, subtotal, file: file as u32, source: source as u32 })
-            }
-            Entry::Time(elapsed) => {
-                latest = elapsed;
-                sources[source].time = sources[source].time.max(elapsed.saturating_sub(began));
-            }
-            Entry::Run(run) => {
-                let origin =
-                    run.as_ref().map_or(Origin::Lost(header.shard), |run| Origin::Run(run.id));
-                (source, began) = (place_of(sources, origin, run.map(|run| *run)), latest);
-                last_runs[file] = Some(source);
+        reader.entries(header, is_own, false, |entry| {
+            activities[file].note(&entry);
+            match entry {
+                Entry::Unit(unit, subtotal) => records.push(Record {
+                    unit,
+                    subtotal,
+                    file: file as u32,
+                    source: source as u32,
+                }),
+                Entry::Time(elapsed) => {
+                    latest = elapsed;
+                    sources[source].time = sources[source].time.max(elapsed.saturating_sub(began));
+                }
+                Entry::Run(run) => {
+                    let origin =
+                        run.as_ref().map_or(Origin::Lost(header.shard), |run| Origin::Run(run.id));
+                    (source, began) = (place_of(sources, origin, run.map(|run| *run)), latest);
+                }
             }
         })
     }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use same_file::Handle;
 
+use super::activity::HEARTBEAT;
 use super::format::{Entry, Header, Seal};
 use super::lock::{self, Opened};
 use super::provenance::Run;
@@ -30,6 +31,10 @@ pub(super) struct Journal {
     length: u64,
     unsaved: String,
     saved_at: Instant,
+    /// The time of all runs, when it was last written.
+    last_time: Option<Duration>,
+    /// Whether the file system has done every sync so far.
+    is_synced: bool,
 }
 
 impl Journal {
@@ -77,11 +82,17 @@ impl Journal {
             length: 0,
             unsaved: String::new(),
             saved_at: Instant::now(),
+            last_time: None,
+            is_synced: true,
         })
     }
 
     pub fn is_locked(&self) -> bool {
         self.locked
+    }
+
+    pub fn is_synced(&self) -> bool {
+        self.is_synced
     }
 
     fn failed(&self, error: io::Error) -> Error {
@@ -127,12 +138,39 @@ impl Journal {
         if !now && self.saved_at.elapsed() < BATCH_TIME {
             return Ok(());
         }
-        if !self.unsaved.is_empty() {
-            self.unsaved += &Entry::Time(elapsed).line(seal);
-            self.save()?;
+        let last_time = *self.last_time.get_or_insert(elapsed);
+        if !self.unsaved.is_empty() || elapsed.saturating_sub(last_time) >= HEARTBEAT {
+            self.save_time(elapsed)?;
         }
         self.saved_at = Instant::now();
         self.check_in_place()
+    }
+
+    /// Saves all that is left, and marks the end of the run by repeating its time.
+    pub fn finish(&mut self, elapsed: Duration) -> Result<()> {
+        // Each is a batch of its own, so that a torn one is still the last.
+        self.save_time(elapsed)?;
+        self.save_time(elapsed)?;
+        self.check_in_place()
+    }
+
+    fn save_time(&mut self, elapsed: Duration) -> Result<()> {
+        self.unsaved += &Entry::Time(elapsed).line(self.seal.expect("the journal was started"));
+        self.last_time = Some(elapsed);
+        self.save()
+    }
+
+    /// Some file systems cannot sync. That is no reason to stop.
+    fn sync(&mut self) -> io::Result<()> {
+        match self.file.sync_data() {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::InvalidInput) =>
+            {
+                self.is_synced = false;
+                Ok(())
+            }
+            other => other,
+        }
     }
 
     fn save(&mut self) -> Result<()> {
@@ -141,7 +179,7 @@ impl Journal {
             return Err(self.failed(io::Error::other(cause)));
         }
         let unsaved = std::mem::take(&mut self.unsaved);
-        let written = self.file.write_all(unsaved.as_bytes()).and_then(|()| self.file.sync_data());
+        let written = self.file.write_all(unsaved.as_bytes()).and_then(|()| self.sync());
         self.length += unsaved.len() as u64;
         written.map_err(|error| {
             let cause =
@@ -184,7 +222,7 @@ impl Journal {
 
     fn filled(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<Journal> {
         let mut new = Journal::create(path)?;
-        fill(&mut new.file).and_then(|()| new.file.sync_data()).map_err(|error| {
+        fill(&mut new.file).and_then(|()| new.sync()).map_err(|error| {
             _ = fs::remove_file(path);
             new.failed(error)
         })?;

@@ -42,7 +42,7 @@ pub struct Merged {
     pub fraction_done: f64,
     /// The share of the work that two separate runs agree on. A copy of a file is no second run.
     pub counted_twice: f64,
-    /// Each run's time times its threads, added up. A run of format 1 counts as one thread.
+    /// Each run's time times its [`Run::cores`], added up. A run of format 1 counts as one core.
     pub core_seconds: f64,
     /// The runs that the files name, oldest first.
     pub runs: Vec<Run>,
@@ -115,7 +115,7 @@ impl Collected<'_> {
         let mut runs: Vec<Run> = sources.iter().filter_map(|source| source.run.clone()).collect();
         runs.sort_by_key(|run| run.date);
         let core_seconds = |Source { run, time, .. }: &Source| {
-            time.as_secs_f64() * run.as_ref().map_or(1, |run| run.threads) as f64
+            time.as_secs_f64() * run.as_ref().map_or(1, |run| run.cores) as f64
         };
         Ok(Merged {
             puzzle: header.puzzle.clone(),

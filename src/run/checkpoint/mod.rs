@@ -1,6 +1,7 @@
 //! Counts that record each finished unit in a file, so that they can be resumed, split across
 //! machines, merged and audited. `docs/checkpoint-format.md` describes the file.
 
+mod activity;
 mod audit;
 mod collect;
 mod format;
@@ -12,7 +13,7 @@ mod reader;
 mod status;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 pub use audit::{Audit, Audited, audit};
 use fixedbitset::FixedBitSet;
@@ -27,6 +28,7 @@ use super::progress::Pace;
 use super::shard::Shard;
 use crate::engine::Scope;
 use crate::{Count, Counter, Error, Progress, Puzzle, Result, Simd};
+use activity::{Activity, wait_for_silence};
 use format::{Entry, FORMAT, Header};
 use journal::Journal;
 use reader::Reader;
@@ -64,8 +66,15 @@ pub enum Event {
     Progress(Progress),
     /// The file had this share of the work done.
     Resumed(f64),
-    /// The file system would not lock the file, so nothing keeps a second writer out.
+    /// The file could not be locked, so only its recent records keep a second writer out.
     Unlocked,
+    /// The file system cannot sync the file, so a power cut may lose more than the last second.
+    Unsynced,
+    /// A run that the lock does not show wrote the file a moment ago. This one waits up to this long
+    /// to see whether it writes again.
+    Waiting(Duration),
+    /// The file has this share of its work. It comes before any stop, which loses what is in flight.
+    Saved(f64),
     /// The file was damaged, and a copy of it as it was is here.
     Salvaged(PathBuf),
 }
@@ -75,6 +84,7 @@ struct Earlier {
     done: FixedBitSet,
     sum: u128,
     time: Duration,
+    activity: Activity,
     /// Its entries, if it is to be salvaged.
     entries: Vec<Entry>,
 }
@@ -87,13 +97,20 @@ impl Earlier {
         salvage: bool,
     ) -> Result<Earlier> {
         let done = FixedBitSet::with_capacity(header.units);
-        let mut earlier = Earlier { done, sum: 0, time: Duration::ZERO, entries: Vec::new() };
+        let mut earlier = Earlier {
+            done,
+            sum: 0,
+            time: Duration::ZERO,
+            activity: Activity::default(),
+            entries: Vec::new(),
+        };
         let Some(reader) = reader else { return Ok(earlier) };
         reader.entries(
             header,
             |unit| own.contains(unit),
             salvage,
             |entry| {
+                earlier.activity.note(&entry);
                 match entry {
                     Entry::Unit(unit, subtotal) => {
                         earlier.done.insert(unit);
@@ -135,16 +152,34 @@ impl Counter {
         recording: &Recording,
         mut tell: impl FnMut(Event),
     ) -> Result<Option<Count>> {
-        let start = Instant::now();
+        let mut start = Instant::now();
         let Recording { path, shard, salvage } = recording;
         let existing = Journal::open(path)?;
         let mut reader = existing.as_ref().map(Journal::reader).transpose()?;
         let (header, plan) = self.header_and_plan(puzzle, recording, reader.as_mut())?;
         let runner = Runner::new(self, &plan)?;
         let mut wanted = shard.units(&plan.strata, plan.units);
-        let Earlier { done, mut sum, time, entries } =
+        let Earlier { mut done, mut sum, time, activity, entries } =
             Earlier::read(reader.as_mut(), &header, &wanted, *salvage)?;
+        let own_seconds = plan.seconds_of(|units| wanted.count_ones(units));
         wanted.difference_with(&done);
+        let saved = |done: &FixedBitSet| {
+            (plan.seconds_of(|units| done.count_ones(units)) / own_seconds).min(0.9999)
+        };
+        let (before, to_do) = (
+            plan.seconds_of(|units| done.count_ones(units)),
+            plan.seconds_of(|units| wanted.count_ones(units)),
+        );
+        let pace = Pace { earlier: (before, time), to_do, resources: runner.resources() };
+
+        let doubt = activity.doubt(SystemTime::now()).filter(|_| !wanted.is_clear());
+        if let (Some(doubt), Some(reader)) = (doubt, &reader) {
+            tell(Event::Waiting(doubt));
+            tell(Event::Saved(saved(&done)));
+            let tick = || tell(Event::Progress(pace.progress(0.0, Duration::ZERO)));
+            wait_for_silence(path, reader.position(), doubt, &self.cancel, tick)?;
+            start = Instant::now();
+        }
 
         let mut journal = existing.map_or_else(|| Journal::create(path), Ok)?;
         let mut sound = reader.as_ref().map(Reader::sound_length);
@@ -170,15 +205,16 @@ impl Counter {
         if !journal.is_locked() {
             tell(Event::Unlocked);
         }
-        let [before, to_do] =
-            [&done, &wanted].map(|units| plan.seconds_of(|range| units.count_ones(range)));
-        let pace = Pace { earlier: (before, time), to_do, resources: runner.resources() };
+        if !journal.is_synced() {
+            tell(Event::Unsynced);
+        }
         tell(Event::Progress(pace.progress(0.0, start.elapsed())));
         if before > 0.0 {
             tell(Event::Resumed(before / (before + to_do)));
         }
         let outcome = runner.run(&wanted, |finished, share| {
             sum += finished.iter().map(|&(_, subtotal)| subtotal).sum::<u128>();
+            done.extend(finished.iter().map(|&(unit, _)| unit));
             let progress = pace.progress(share, start.elapsed());
             tell(Event::Progress(progress));
             // On a request to stop, what is finished goes to disk at once, while the workers wind down.
@@ -186,7 +222,10 @@ impl Counter {
         });
         let elapsed = time.saturating_add(start.elapsed());
         if matches!(outcome, Ok(()) | Err(Error::Cancelled)) {
-            journal.add(&[], elapsed, true)?;
+            journal.finish(elapsed)?;
+        }
+        if let Err(Error::Cancelled) = outcome {
+            tell(Event::Saved(saved(&done)));
         }
         outcome?;
         result(sum, elapsed)

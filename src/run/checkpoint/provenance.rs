@@ -29,8 +29,12 @@ pub struct Run {
     pub simd: String,
     /// The worker threads.
     pub threads: usize,
+    /// Those of them that could run at once, for lack of more CPUs.
+    pub cores: usize,
     /// When it started, to the second.
     pub date: SystemTime,
+    /// The id of its process on its host. Release 0.2 did not record that.
+    pub(super) process: Option<u32>,
 }
 
 impl Run {
@@ -41,10 +45,12 @@ impl Run {
         Run {
             id: unseeded_random().rand_u64(),
             version: env!("CARGO_PKG_VERSION").into(),
-            host: cut(&gethostname::gethostname().to_string_lossy()),
+            host: cut(&platform::host_name()),
             cpu: cut(&platform::cpu_model().unwrap_or_default()),
             simd: simd.to_string(),
             threads,
+            cores: threads.min(platform::usable_cpus()),
+            process: Some(std::process::id()),
             date: SystemTime::UNIX_EPOCH + Duration::from_secs(seconds),
         }
     }
@@ -65,6 +71,9 @@ impl Run {
             self.threads,
             humantime::format_rfc3339_seconds(self.date)
         );
+        if let Some(process) = self.process {
+            _ = write!(text, " cores={} pid={process}", self.cores);
+        }
         text
     }
 
@@ -73,13 +82,16 @@ impl Run {
             fields.split(' ').find_map(|field| field.strip_prefix(name)?.strip_prefix('='))
         };
         let text = |name| Some(percent_decode_str(field(name)?).decode_utf8_lossy().into_owned());
+        let threads = field("threads")?.parse().ok()?;
         Some(Run {
             id: u64::from_str_radix(field("id")?, 16).ok()?,
             version: text("version")?,
             host: text("host")?,
             cpu: text("cpu")?,
             simd: text("simd")?,
-            threads: field("threads")?.parse().ok()?,
+            threads,
+            cores: field("cores").map_or(Some(threads), |cores| cores.parse().ok())?,
+            process: field("pid").and_then(|id| id.parse().ok()),
             date: humantime::parse_rfc3339(field("date")?).ok()?,
         })
     }

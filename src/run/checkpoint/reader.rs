@@ -53,6 +53,11 @@ impl Reader {
         self.sound_length
     }
 
+    /// The bytes that have been read.
+    pub fn position(&self) -> u64 {
+        self.position
+    }
+
     pub fn skipped_damage(&self) -> bool {
         self.skipped_damage
     }

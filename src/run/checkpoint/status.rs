@@ -1,12 +1,14 @@
 //! Looks at a run from outside, while it goes on.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::io::{ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::collect::{Collected, files};
 use super::lock;
 use super::merge::Merged;
-use crate::{Counter, Result};
+use crate::{Counter, Error, Result};
 
 /// How a run stands. Shards are those of [`Merged::shards`], and each is in one list.
 #[derive(Clone, Debug)]
@@ -24,12 +26,19 @@ pub struct Status {
     pub missing: Vec<usize>,
     /// The threads that are at work, as far as their files tell.
     pub threads: usize,
+    /// Those of them that can run at once.
+    pub cores: usize,
+    /// The files that are left out, because a writer's lock keeps readers out too.
+    pub unreadable: Vec<PathBuf>,
+    /// The core time of the whole count by the engine's model, by which counts can be weighed.
+    pub modelled_core_seconds: f64,
     /// The core time for the rest, at the pace so far, once there is one.
     pub core_seconds_left: Option<f64>,
 }
 
 /// Reads the checkpoints of one count, which may be being written.
-/// It takes what [`merge`](crate::merge) takes.
+/// It takes what [`merge`](crate::merge) takes. If no file can be read for its lock, that is
+/// [`Error::BusyCheckpoint`].
 ///
 /// ```
 /// use queens::{Counter, Puzzle, Recording, Shard};
@@ -43,21 +52,32 @@ pub struct Status {
 /// # Ok::<(), queens::Error>(())
 /// ```
 pub fn status(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Status> {
-    let paths = &files(paths)?;
     // Locks are looked at first, so that a shard that ends meanwhile shows as done, not as stopped.
-    let is_written: Vec<bool> = paths.iter().map(|path| lock::is_held(path)).collect();
-    let all = Collected::read(paths, &Counter::new())?;
+    let (mut readable, mut is_locked, mut unreadable) = (Vec::new(), Vec::new(), Vec::new());
+    for path in files(paths)? {
+        let is_held = lock::is_held(&path);
+        if is_held && is_closed_to_readers(&path) {
+            unreadable.push(path);
+        } else {
+            readable.push(path);
+            is_locked.push(is_held);
+        }
+    }
+    if let ([], [path, ..]) = (&readable[..], &unreadable[..]) {
+        return Err(Error::BusyCheckpoint(path.clone()));
+    }
+    let all = Collected::read(&readable, &Counter::new())?;
     let merged = all.merged()?;
 
-    let (mut with_files, mut running, mut threads) = (BTreeSet::new(), BTreeSet::new(), 0);
-    for (file, shard) in all.shards.iter().enumerate() {
+    let (mut with_files, mut running) = (BTreeSet::new(), BTreeSet::new());
+    let (mut threads, mut cores) = (0, 0);
+    for ((shard, activity), is_locked) in all.shards.iter().zip(&all.activities).zip(is_locked) {
         let index = shard.filter(|shard| shard.of == merged.shards).map(|shard| shard.index);
         with_files.extend(index);
-        if is_written[file] {
+        if is_locked || (merged.total.is_none() && activity.doubt(SystemTime::now()).is_some()) {
             running.extend(index);
-            threads += all.last_runs[file]
-                .and_then(|source| all.sources[source].run.as_ref())
-                .map_or(0, |run| run.threads);
+            threads += activity.run.as_ref().map_or(0, |run| run.threads);
+            cores += activity.run.as_ref().map_or(0, |run| run.cores);
         }
     }
     let unfinished =
@@ -73,7 +93,16 @@ pub fn status(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Statu
         stopped: unfinished(&|shard| with_files.contains(shard) && !running.contains(shard)),
         missing: unfinished(&|shard| !with_files.contains(shard)),
         threads,
+        cores,
+        unreadable,
+        modelled_core_seconds: all.plan.all_seconds(),
         core_seconds_left: (worked > 0.0).then(|| left / worked * merged.core_seconds),
         merged,
     })
+}
+
+/// Whether a locked file refuses to be read, as it does on SMB.
+fn is_closed_to_readers(path: &Path) -> bool {
+    let read = std::fs::File::open(path).and_then(|mut file| file.read(&mut [0]));
+    read.is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
 }

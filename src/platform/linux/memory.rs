@@ -2,21 +2,16 @@
 
 use std::path::Path;
 
-use super::{field, read, variable};
+use super::{field, read};
+use crate::platform::Free;
 
-/// What the machine and this process's cgroups have free, and no more than Slurm has allotted.
-pub fn available_memory() -> Option<u64> {
-    available_under(Path::new("/")).into_iter().chain(slurm_allotment(variable)).min()
-}
-
-/// Slurm's `--mem` or `--mem-per-cpu`, which not every site enforces with a cgroup.
-fn slurm_allotment(variable: impl Fn(&str) -> Option<usize>) -> Option<u64> {
-    let by_cpu = || variable("SLURM_MEM_PER_CPU")?.checked_mul(variable("SLURM_CPUS_ON_NODE")?);
-    Some((variable("SLURM_MEM_PER_NODE").or_else(by_cpu)? as u64).saturating_mul(1 << 20))
+/// The least that the machine and this process's cgroups have free.
+pub(in crate::platform) fn free_memory() -> Option<Free> {
+    free_under(Path::new("/"))
 }
 
 /// The address space that `ulimit -v` and `ulimit -d` leave, if either is set.
-pub(crate) fn address_space_left() -> Option<u64> {
+pub fn address_space_left() -> Option<u64> {
     #[cfg(unix)]
     {
         use rustix::process::{Resource, getrlimit};
@@ -40,8 +35,9 @@ fn kibibytes(root: &Path, path: &str, name: &str) -> Option<u64> {
 
 /// The crates that read cgroups look only at the innermost or the outermost, and Slurm's limit is
 /// on one in between.
-fn available_under(root: &Path) -> Option<u64> {
-    let mut free = Vec::from_iter(kibibytes(root, "proc/meminfo", "MemAvailable"));
+fn free_under(root: &Path) -> Option<Free> {
+    let of_machine = kibibytes(root, "proc/meminfo", "MemAvailable");
+    let mut free = Vec::from_iter(of_machine.map(|bytes| Free { bytes, is_of_group: false }));
     for line in read(root, "proc/self/cgroup").unwrap_or_default().lines() {
         let [_, controllers, group] = line.splitn(3, ':').collect::<Vec<_>>()[..] else { continue };
         let (mount, limits, usage, cache): (_, &[_], _, _) = match controllers {
@@ -71,16 +67,21 @@ fn available_under(root: &Path) -> Option<u64> {
                 .filter(|(name, _)| cache.contains(name))
                 .filter_map(|(_, bytes)| bytes.parse::<u64>().ok())
                 .sum();
-            free.push(limit.saturating_sub(number(usage).unwrap_or(0).saturating_sub(cached)));
+            let used = number(usage).unwrap_or(0).saturating_sub(cached);
+            free.push(Free { bytes: limit.saturating_sub(used), is_of_group: true });
         }
     }
-    free.into_iter().min()
+    free.into_iter().min_by_key(|free| free.bytes)
 }
 
 #[cfg(test)]
 mod tests {
     use super::super::recorded;
     use super::*;
+
+    fn available_under(root: &Path) -> Option<u64> {
+        free_under(root).map(|free| free.bytes)
+    }
 
     const MEMINFO: (&str, &str) =
         ("proc/meminfo", "MemTotal: 16000 kB\nMemAvailable:    8000 kB\n");
@@ -109,22 +110,6 @@ mod tests {
             ),
         ]);
         assert_eq!(available_under(root.path()), Some(1_600_000));
-    }
-
-    #[test]
-    fn slurm_allots_by_node_or_by_cpu() {
-        let allotted = |set: &[(&str, usize)]| {
-            slurm_allotment(|name| Some(set.iter().find(|pair| pair.0 == name)?.1))
-        };
-        assert_eq!(
-            allotted(&[("SLURM_MEM_PER_NODE", 100), ("SLURM_CPUS_ON_NODE", 4)]),
-            Some(100 << 20)
-        );
-        assert_eq!(
-            allotted(&[("SLURM_MEM_PER_CPU", 100), ("SLURM_CPUS_ON_NODE", 4)]),
-            Some(400 << 20)
-        );
-        assert_eq!(allotted(&[("SLURM_CPUS_ON_NODE", 4)]), None);
     }
 
     #[test]

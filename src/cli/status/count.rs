@@ -1,31 +1,21 @@
-//! `queens status`.
+//! How one count stands.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use queens::{Status, Subset};
 use serde::Serialize;
 
-use super::args::TextOrJson;
-use super::board::BoardJson;
-use super::failure::Outcome;
-use super::{format, io};
+use super::Format;
+use crate::cli::board::BoardJson;
+use crate::cli::failure::Outcome;
+use crate::cli::terminal::escaped;
+use crate::cli::{format, io};
 
 /// A list of shards or hosts is cut off after this many characters. The JSON has them all.
 const LONGEST_LIST: usize = 56;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Checkpoints of one count, which may be being written
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
-    /// The output's form
-    #[arg(long, default_value = "text")]
-    format: TextOrJson,
-}
-
 #[derive(Serialize)]
-struct Json<'a> {
+pub struct Json<'a> {
     #[serde(flatten)]
     board: BoardJson,
     engine: String,
@@ -44,30 +34,45 @@ struct Json<'a> {
     hosts: BTreeSet<&'a str>,
 }
 
-pub fn run(args: Args) -> Outcome {
-    let status = queens::status(&args.files)?;
-    let Status { merged, done, running, stopped, missing, threads, core_seconds_left, .. } =
-        &status;
-    let json = Json {
-        board: BoardJson::new(&merged.puzzle, merged.subset),
-        engine: merged.engine.to_string(),
-        partition: merged.partition,
-        complete: merged.total.is_some(),
-        fraction_done: merged.fraction_done,
-        shards: merged.shards,
-        done,
-        running,
-        stopped,
-        missing,
-        core_seconds: merged.core_seconds,
-        core_seconds_left: *core_seconds_left,
-        threads: *threads,
-        seconds_left: core_seconds_left.filter(|_| *threads > 0).map(|left| left / *threads as f64),
-        hosts: merged.runs.iter().map(|run| &*run.host).collect(),
-    };
-    match args.format {
-        TextOrJson::Json => io::write_json(&json),
-        TextOrJson::Text => io::write_line(table(&status, &json)),
+impl Json<'_> {
+    pub fn new(status: &Status) -> Json<'_> {
+        let Status {
+            merged,
+            done,
+            running,
+            stopped,
+            missing,
+            threads,
+            cores,
+            core_seconds_left,
+            ..
+        } = status;
+        Json {
+            board: BoardJson::new(&merged.puzzle, merged.subset),
+            engine: merged.engine.to_string(),
+            partition: merged.partition,
+            complete: merged.total.is_some(),
+            fraction_done: merged.fraction_done,
+            shards: merged.shards,
+            done,
+            running,
+            stopped,
+            missing,
+            core_seconds: merged.core_seconds,
+            core_seconds_left: *core_seconds_left,
+            threads: *threads,
+            seconds_left: core_seconds_left.filter(|_| *cores > 0).map(|left| left / *cores as f64),
+            hosts: merged.runs.iter().map(|run| &*run.host).collect(),
+        }
+    }
+}
+
+pub fn print(status: &Status, format: Format) -> Outcome {
+    let json = Json::new(status);
+    match format {
+        Format::Json => io::write_json(&json),
+        Format::Text => io::write_line(table(status, &json)),
+        Format::Missing => io::write_line(format::ranges(&status.merged.missing)),
     }
 }
 
@@ -79,7 +84,7 @@ fn shortened(list: String) -> String {
     }
 }
 
-fn table(Status { merged, .. }: &Status, json: &Json) -> String {
+fn table(Status { merged, cores, .. }: &Status, json: &Json) -> String {
     let kind = match merged.subset {
         Subset::Unique => ", unique",
         _ if !merged.puzzle.is_plain() => ", with given or blocked squares",
@@ -108,7 +113,7 @@ fn table(Status { merged, .. }: &Status, json: &Json) -> String {
             Some(wall) => (
                 format!(
                     "{} an hour, on {}",
-                    format::small_percent(rate * json.threads as f64),
+                    format::small_percent(rate * *cores as f64),
                     format::plural(json.threads, "thread")
                 ),
                 format!("about {} at this rate", format::seconds(wall)),
@@ -137,8 +142,7 @@ fn table(Status { merged, .. }: &Status, json: &Json) -> String {
         );
     }
     if !json.hosts.is_empty() {
-        let hosts: Vec<String> =
-            json.hosts.iter().map(|host| host.escape_debug().to_string()).collect();
+        let hosts: Vec<String> = json.hosts.iter().map(|host| escaped(host)).collect();
         rows.push(("hosts", format!("{}: {}", hosts.len(), shortened(hosts.join(", ")))));
     }
     format::table(

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 use super::{field, read};
+use crate::platform::CoreKind;
 
 /// The allowed CPUs, best first: distinct physical cores before SMT siblings, and within each of
 /// those, fast cores before efficient ones. `None` where the system does not tell.
@@ -16,13 +17,46 @@ fn order_under(root: &Path) -> Option<Vec<usize>> {
     let efficient = cpus_in(root, "sys/devices/cpu_atom/cpus").unwrap_or_default();
     let mut order = allowed.clone();
     order.sort_by_cached_key(|&cpu| {
-        let number = |file| {
-            read(root, &format!("sys/devices/system/cpu/cpu{cpu}/{file}"))?.parse::<u64>().ok()
-        };
-        let speed = (number("cpu_capacity"), number("cpufreq/cpuinfo_max_freq"));
-        (earlier_siblings(root, cpu, &allowed), efficient.contains(&cpu), Reverse(speed), cpu)
+        (
+            earlier_siblings(root, cpu, &allowed),
+            efficient.contains(&cpu),
+            Reverse(speed(root, cpu)),
+            cpu,
+        )
     });
     Some(order)
+}
+
+/// A CPU's capacity as the scheduler rates it, and its greatest frequency.
+fn speed(root: &Path, cpu: usize) -> [u64; 2] {
+    let number =
+        |file| read(root, &format!("sys/devices/system/cpu/cpu{cpu}/{file}"))?.parse().ok();
+    ["cpu_capacity", "cpufreq/cpuinfo_max_freq"].map(|file| number(file).unwrap_or(0))
+}
+
+/// Sorts CPUs into kinds, fastest first.
+pub(super) fn core_kinds(root: &Path, cpus: &[usize]) -> Vec<CoreKind> {
+    /// Cores of one kind differ a little, where the best few are allowed a higher clock.
+    const ALIKE_PERCENT: u64 = 85;
+    let efficient = cpus_in(root, "sys/devices/cpu_atom/cpus").unwrap_or_default();
+    let mut ranked: Vec<_> = cpus
+        .iter()
+        .map(|&cpu| (efficient.contains(&cpu), Reverse(speed(root, cpu)), cpu))
+        .collect();
+    ranked.sort_unstable();
+    let (mut kinds, mut rest) = (Vec::new(), &ranked[..]);
+    while let [(is_efficient, Reverse(fastest), _), ..] = rest {
+        let is_alike = |(other, Reverse(speed), _): &&(bool, Reverse<[u64; 2]>, usize)| {
+            other == is_efficient
+                && (0..2).all(|part| 100 * speed[part] >= ALIKE_PERCENT * fastest[part])
+        };
+        let mut cpus: Vec<usize> =
+            rest.iter().take_while(is_alike).map(|&(_, _, cpu)| cpu).collect();
+        cpus.sort_unstable();
+        rest = &rest[cpus.len()..];
+        kinds.push(CoreKind { cores: cores_among(root, &cpus), cpus });
+    }
+    kinds
 }
 
 pub(super) fn allowed(root: &Path) -> Option<Vec<usize>> {
