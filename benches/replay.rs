@@ -6,7 +6,7 @@
 
 use std::error::Error;
 
-use queens::internal::{count_traced, prepare_process};
+use queens::internal::{Tracing, count_traced, prepare_process};
 use queens::{Counter, Engine, Puzzle, Subset, published};
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -22,7 +22,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let threads = if threads.is_empty() { vec![64, 512] } else { threads };
 
     let most = threads.iter().copied().fold(1, usize::max);
-    let (count, trace) = count_traced(&Counter::new().engine(engine), &Puzzle::new(size)?, most)?;
+    let (count, trace) = count_traced(
+        &Counter::new().engine(engine),
+        &Puzzle::new(size)?,
+        Tracing { shaped_for: most, repeats: 1 },
+    )?;
     assert_eq!(Some(count.total), published(Subset::All, size));
     println!(
         "{engine}, N = {size}: {} in {:.1?} on {} threads, {} jobs",

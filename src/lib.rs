@@ -68,7 +68,7 @@ pub mod internal {
         CoreKind, Machine, available_memory, pin_this_thread, pinning_order, prepare_process,
         usable_cpus,
     };
-    pub use crate::run::trace::{Trace, count_traced};
+    pub use crate::run::trace::{Trace, Tracing, count_traced};
 
     /// Sets the engines' constants.
     pub fn tuned(mut counter: Counter, tuning: Tuning) -> Counter {

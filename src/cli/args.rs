@@ -106,8 +106,42 @@ pub fn thread_count(text: &str) -> Result<usize, String> {
         .ok_or(format!("expected 1 to {MAX_THREADS} threads"))
 }
 
+/// Different numbers, in order.
+#[derive(Clone)]
+pub struct NumberList(pub Vec<usize>);
+
+/// Reads a list such as `1,2,6-8`.
+fn number_list(
+    text: &str,
+    number: fn(&str) -> Result<usize, String>,
+) -> Result<NumberList, String> {
+    let mut numbers = std::collections::BTreeSet::new();
+    for range in text.split(',') {
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        let (first, last) = (number(first)?, number(last)?);
+        if first > last {
+            return Err(format!("the range {range} is reversed"));
+        }
+        numbers.extend(first..=last);
+    }
+    Ok(NumberList(numbers.into_iter().collect()))
+}
+
+pub fn thread_list(text: &str) -> Result<NumberList, String> {
+    number_list(text, thread_count)
+}
+
+pub fn cpu_list(text: &str) -> Result<NumberList, String> {
+    number_list(text, |text| {
+        text.trim()
+            .parse::<u16>()
+            .map(usize::from)
+            .map_err(|_| "expected CPUs such as 0,4-7".into())
+    })
+}
+
 /// Every unit is a power of 1024, however it is spelled, as in Slurm and `ulimit`.
-fn byte_size(text: &str) -> Result<u64, String> {
+pub fn byte_size(text: &str) -> Result<u64, String> {
     parse_size::Config::new()
         .with_binary()
         .parse_size(text)

@@ -9,20 +9,23 @@ use serde::Serialize;
 use super::args::TextOrJson;
 use super::failure::{Failure, Outcome};
 use super::report::plot::{Plot, PlotFile, Series};
-use super::report::{Report, Row, Workload, printable};
+use super::report::{Report, Row, Workload, interval, printable};
 use super::terminal::Terminal;
 use super::{format, io};
 
-/// From this board on, `backtrack`'s score is about the same. On smaller ones, starting up takes too
+/// The board from which `backtrack`'s score is about the same. On smaller ones, starting up takes too
 /// much of the time.
-const STEADY_FROM: usize = 15;
+fn steady_from(workload: &Workload) -> usize {
+    if workload.version == 1 { 15 } else { 14 }
+}
 
 /// By how much the score may differ between two boards: see `docs/performance.md`.
-fn drift(one: usize, other: usize) -> f64 {
-    match one.min(other) {
-        _ if one == other => 0.0,
-        STEADY_FROM => 0.15,
-        _ => 0.07,
+fn drift(one: &Workload, other: &Workload) -> f64 {
+    match (one.version, one.n.min(other.n)) {
+        _ if one.n == other.n => 0.0,
+        (1, 15) => 0.15,
+        (1, _) => 0.07,
+        _ => 0.05,
     }
 }
 
@@ -82,7 +85,7 @@ fn mismatch(a: &Workload, b: &Workload) -> Option<&'static str> {
             "their boards differ, and a report of release 0.1 has no score",
         ),
         (
-            a.n != b.n && a.n.min(b.n) < STEADY_FROM,
+            a.n != b.n && a.n.min(b.n) < steady_from(a),
             "their boards differ, and one is too small for a steady score",
         ),
     ];
@@ -102,9 +105,9 @@ impl<'a> Column<'a> {
                 workload.steps.zip(first.workload.steps).map(|(own, other)| own / other)
             };
             let ratio = base.zip(work).map(|(base, work)| work * base.median / row.median);
-            let drift = drift(workload.n, first.workload.n);
+            let drift = drift(workload, &first.workload);
             let uncertainty =
-                || Some(ratio? * row.uncertainty()?.hypot(base?.uncertainty()?).hypot(drift));
+                || Some(ratio? * interval::of_ratio(&row.times, &base?.times)?.hypot(drift));
             Figure {
                 threads: row.threads(),
                 median: row.median,
@@ -162,63 +165,88 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
 }
 
 fn legend(columns: &[Column]) -> String {
-    let names =
-        ["", "report", "CPU", "cores", "back end", "workload", "date"].map(String::from).to_vec();
-    let rows = (1..).zip(columns).map(
-        |(number, Column { file, report: Report { machine, workload, date, .. }, .. })| {
-            let cells = [
-                &format!("#{number}"),
-                file,
-                machine.cpu_model.as_deref().unwrap_or("unknown"),
-                &format!("{}/{}", machine.physical_cores, machine.logical_cores),
-                &workload.simd,
-                &format!("{} v{}, N = {}", workload.engine, workload.version, workload.n),
-                date.as_deref().and_then(|date| date.get(..10)).unwrap_or("-"),
-            ];
-            cells.map(printable).to_vec()
-        },
-    );
-    format::table(&[names].into_iter().chain(rows).collect::<Vec<_>>(), &[0, 1, 2, 3, 4, 5, 6])
+    let mut lines = Vec::new();
+    for (number, Column { file, report: Report { machine, workload, date, .. }, .. }) in
+        (1..).zip(columns)
+    {
+        let cpu = machine.cpu_model.as_deref().unwrap_or("unknown CPU");
+        let date = date.as_deref().and_then(|date| date.get(..10)).unwrap_or("no date");
+        let Workload { engine, version, n, simd, .. } = workload;
+        let hardware =
+            format!("{file}: {cpu}, {}/{} cores", machine.physical_cores, machine.logical_cores);
+        lines.push(format!("#{number:<3}{}", format::wrapped(&printable(&hardware), 4)));
+        lines.push(format!(
+            "    {}",
+            format::wrapped(
+                &printable(&format!("{engine} v{version}, N = {n}, {simd}, {date}")),
+                4
+            )
+        ));
+    }
+    lines.join("\n")
+}
+
+impl Column<'_> {
+    /// Its figure for some threads, or with `None` for all of its own.
+    fn figure(&self, threads: Option<usize>) -> Option<&Figure> {
+        match threads {
+            Some(threads) => self.results.iter().find(|figure| figure.threads == threads),
+            None => self.all_threads.as_ref(),
+        }
+    }
+}
+
+/// The first report beside a few of the others, each of which has its number.
+fn table_of(
+    first: &Column,
+    others: &[(usize, &Column)],
+    counts: &BTreeSet<usize>,
+    has_scores: bool,
+) -> String {
+    let measure = if has_scores { "score" } else { "time" };
+    let value = |figure: Option<&Figure>| match figure {
+        Some(Figure { score: Some(score), .. }) if has_scores => format::rounded(*score),
+        Some(figure) => format::seconds(figure.median),
+        None => "-".into(),
+    };
+    let ratio = |figure: Option<&Figure>| match figure {
+        Some(Figure { ratio: Some(ratio), uncertainty: Some(half), .. }) => {
+            format!("{ratio:.2} ±{half:.2}")
+        }
+        Some(Figure { ratio: Some(ratio), .. }) => format!("{ratio:.2}"),
+        _ => "-".into(),
+    };
+    let mut names = vec!["threads".into(), format!("#1 {measure}")];
+    for (number, _) in others {
+        names.extend([format!("#{number} {measure}"), format!("#{number} / #1")]);
+    }
+    let mut rows = vec![names];
+    for threads in counts.iter().copied().map(Some).chain([None]) {
+        let mut row = vec![
+            threads.map_or("all".into(), |threads| threads.to_string()),
+            value(first.figure(threads)),
+        ];
+        for (_, column) in others {
+            row.extend([value(column.figure(threads)), ratio(column.figure(threads))]);
+        }
+        rows.push(row);
+    }
+    format::table(&rows, &[])
 }
 
 fn table(columns: &[Column]) -> String {
+    /// So many others fit beside the first.
+    const ACROSS: usize = 2;
     let has_scores = columns.iter().all(|column| column.workload.steps.is_some());
-    let line = |name: String, figure: &dyn for<'a> Fn(&'a Column) -> Option<&'a Figure>| {
-        let cells = columns.iter().enumerate().flat_map(|(place, column)| {
-            let value = figure(column).map(|figure| {
-                figure
-                    .score
-                    .filter(|_| has_scores)
-                    .map_or(format::seconds(figure.median), format::rounded)
-            });
-            let ratio = figure(column).and_then(|figure| {
-                let uncertainty =
-                    figure.uncertainty.map_or(String::new(), |half| format!(" ±{half:.2}"));
-                Some(format!("{:.2}{uncertainty}", figure.ratio?))
-            });
-            [value, ratio].into_iter().take(1 + place.min(1)).map(|cell| cell.unwrap_or("-".into()))
-        });
-        [name].into_iter().chain(cells).collect::<Vec<_>>()
-    };
-    let names = (1..=columns.len()).flat_map(|number| {
-        [
-            format!("#{number} {}", if has_scores { "score" } else { "time" }),
-            format!("#{number} / #1"),
-        ]
-        .into_iter()
-        .take(number.min(2))
-    });
-    let counts: BTreeSet<usize> =
+    let counts =
         columns.iter().flat_map(|column| &column.results).map(|figure| figure.threads).collect();
-    let mut rows = vec![["threads".to_owned()].into_iter().chain(names).collect()];
-    rows.extend(counts.into_iter().map(|threads| {
-        line(threads.to_string(), &|column| {
-            column.results.iter().find(|figure| figure.threads == threads)
-        })
-    }));
-    rows.push(line("all".into(), &|column| column.all_threads.as_ref()));
-    format::table(&rows, &[])
-        + "\n\nRatios are of speed, so higher is faster. ± gives a 95% interval, where there were several runs."
+    let others: Vec<(usize, &Column)> = (2..).zip(&columns[1..]).collect();
+    let groups =
+        if others.is_empty() { vec![&others[..]] } else { others.chunks(ACROSS).collect() };
+    let mut parts: Vec<String> =
+        groups.into_iter().map(|group| table_of(&columns[0], group, &counts, has_scores)).collect();
+    parts.push("Ratios are of speed, so higher is faster. ± gives a 95% interval, where there\nwere several runs.".into());
+    parts.join("\n\n")
 }
 
 /// Scores if they all compare, and otherwise speed-ups, which always do.
@@ -238,4 +266,23 @@ fn overlay(columns: &[Column]) -> Plot {
         "queens scale".into()
     };
     Plot { title, is_speedup: !has_scores, series: columns.iter().map(series).collect() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::report::mock;
+    use super::*;
+
+    #[test]
+    fn many_large_reports_fit_80_columns() {
+        let reports = [mock::laptop(), mock::server(), mock::server(), mock::laptop()];
+        let column =
+            |report| Column::new("a report with a long name.json".into(), report, &reports[0]);
+        let columns: Vec<Column> = reports.iter().map(column).collect();
+        let text = legend(&columns) + "\n" + &table(&columns);
+        assert!(
+            text.contains("#4 / #1") && text.lines().all(|line| line.chars().count() <= 80),
+            "{text}"
+        );
+    }
 }

@@ -54,6 +54,7 @@ struct Json {
     seconds: f64,
     /// Whether this count is published. It then matched, or there would be no output.
     published: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     checked_modulo_8: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     agrees_with_unconfirmed: Option<bool>,

@@ -89,7 +89,15 @@ impl From<Error> for Failure {
 /// A failed write to stdout. A reader that has gone wanted no more, which is no failure.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Failure {
-        let code = if super::process::is_closed_pipe(&error) { 0 } else { UNFINISHED };
+        let code = if is_closed_pipe(&error) { 0 } else { UNFINISHED };
         Failure::new(code, format!("cannot write the output: {error}"))
     }
+}
+
+/// Whether a failed write means only that the reader has gone.
+fn is_closed_pipe(error: &io::Error) -> bool {
+    /// The standard library knows two of the three errors by which Windows says so.
+    const PIPE_NOT_CONNECTED: i32 = 233;
+    error.kind() == io::ErrorKind::BrokenPipe
+        || (cfg!(windows) && error.raw_os_error() == Some(PIPE_NOT_CONNECTED))
 }

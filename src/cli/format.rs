@@ -60,6 +60,24 @@ pub fn ranges(numbers: &[usize]) -> String {
     runs.collect::<Vec<_>>().join(",")
 }
 
+/// The columns that output has to fit.
+pub const WIDTH: usize = 80;
+
+/// Text in lines that fit after `indent` columns. All but the first are indented.
+pub fn wrapped(text: &str, indent: usize) -> String {
+    let (mut lines, mut line) = (Vec::new(), String::new());
+    for word in text.split_inclusive([' ', ',']) {
+        if indent + line.chars().count() + word.trim_end().chars().count() > WIDTH
+            && !line.is_empty()
+        {
+            lines.push(std::mem::take(&mut line).trim_end().to_owned());
+        }
+        line += if line.is_empty() { word.trim_start() } else { word };
+    }
+    lines.push(line);
+    lines.join(&format!("\n{:indent$}", ""))
+}
+
 /// Aligns rows of cells: the columns numbered in `left` to the left, and the others to the right.
 pub fn table(rows: &[Vec<String>], left: &[usize]) -> String {
     let width =

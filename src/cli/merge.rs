@@ -48,6 +48,7 @@ struct Json<'a> {
     core_seconds: f64,
     digest: Option<&'a str>,
     counted_twice: f64,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     checked_modulo_8: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     agrees_with_unconfirmed: Option<bool>,

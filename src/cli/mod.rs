@@ -17,6 +17,7 @@ mod judge;
 mod ladder;
 mod lines;
 mod list;
+mod machine;
 mod manpage;
 mod merge;
 mod oeis;
@@ -29,6 +30,7 @@ mod scale;
 mod solve;
 mod squares;
 mod status;
+mod stress;
 mod terminal;
 mod usage;
 
@@ -102,6 +104,8 @@ enum Command {
     Oeis(oeis::Args),
     /// Benchmark how the CPU scales with threads
     Scale(scale::Args),
+    /// Test whether every CPU computes rightly under load
+    Stress(stress::Args),
     /// Set saved reports of `scale` side by side
     Compare(compare::Args),
     /// Predict a count's time, memory and result from a sample of its work
@@ -160,6 +164,7 @@ fn dispatch(command: Command, terminal: &Terminal) -> Outcome {
         Command::Ladder(args) => ladder::run(args),
         Command::Oeis(args) => oeis::run(args, terminal),
         Command::Scale(args) => scale::run(args, terminal),
+        Command::Stress(args) => stress::run(args, terminal),
         Command::Compare(args) => compare::run(args, terminal),
         Command::Estimate(args) => estimate::run(args, terminal),
         Command::Merge(args) => merge::run(args, terminal),

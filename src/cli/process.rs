@@ -8,6 +8,8 @@ use queens::CancelToken;
 #[cfg(unix)]
 use signal_hook::consts::signal;
 
+use super::failure::{Failure, Outcome, UNFINISHED};
+
 /// A file that reaches its size limit should be an error to report, not a signal.
 pub fn survive_full_files() {
     #[cfg(unix)]
@@ -18,10 +20,14 @@ pub fn survive_full_files() {
 }
 
 /// A token that any request to stop cancels from now on, however often it comes.
-///
+pub fn cancel_on_signals() -> Outcome<CancelToken> {
+    catch_signals()
+        .map_err(|error| Failure::new(UNFINISHED, format!("cannot catch signals: {error}")))
+}
+
 /// Schedulers warn with SIGUSR1, SIGUSR2 or SIGXCPU, and a lost terminal sends SIGHUP.
 #[cfg(unix)]
-pub fn cancel_on_signals() -> io::Result<CancelToken> {
+fn catch_signals() -> io::Result<CancelToken> {
     use signal::{SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
     let flag = Arc::default();
     for signal in [SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGHUP] {
@@ -43,9 +49,9 @@ fn is_ignored(signal: libc::c_int) -> bool {
     }
 }
 
-/// A token that Ctrl-C, Ctrl-Break and the closing of the console cancel from now on.
+/// The requests are Ctrl-C, Ctrl-Break and the closing of the console.
 #[cfg(windows)]
-pub fn cancel_on_signals() -> io::Result<CancelToken> {
+fn catch_signals() -> io::Result<CancelToken> {
     use windows_sys::Win32::System::Console::{
         CTRL_BREAK_EVENT, CTRL_C_EVENT, SetConsoleCtrlHandler,
     };
@@ -65,14 +71,6 @@ pub fn cancel_on_signals() -> io::Result<CancelToken> {
         0 => Err(io::Error::last_os_error()),
         _ => Ok(TOKEN.clone()),
     }
-}
-
-/// Whether a failed write means only that the reader has gone.
-pub fn is_closed_pipe(error: &io::Error) -> bool {
-    /// The standard library knows two of the three errors by which Windows says so.
-    const PIPE_NOT_CONNECTED: i32 = 233;
-    error.kind() == io::ErrorKind::BrokenPipe
-        || (cfg!(windows) && error.raw_os_error() == Some(PIPE_NOT_CONNECTED))
 }
 
 /// Calls `then` on a thread of its own if stdout is a pipe, once its reader has gone. Otherwise

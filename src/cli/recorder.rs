@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use queens::{CancelToken, Count, Counter, Error, Event, Puzzle, Recording};
 
-use super::failure::{Failure, Outcome, STOPPED, UNFINISHED};
+use super::failure::{Failure, Outcome, STOPPED};
 use super::format;
 use super::terminal::Terminal;
 
@@ -19,8 +19,7 @@ pub struct Recorder {
 impl Recorder {
     /// Signals are caught, and the time runs, from now on.
     pub fn new(limit: Option<Duration>) -> Outcome<Recorder> {
-        let token = super::process::cancel_on_signals()
-            .map_err(|error| Failure::new(UNFINISHED, format!("cannot catch signals: {error}")))?;
+        let token = super::process::cancel_on_signals()?;
         Ok(Recorder { token, start: Instant::now(), limit })
     }
 

@@ -14,7 +14,7 @@ use super::format;
 /// A shorter run shows no bar.
 const BAR_AFTER: Duration = Duration::from_secs(1);
 /// How often progress is logged where there can be no bar.
-const LOG_EVERY: Duration = Duration::from_secs(60);
+pub const LOG_EVERY: Duration = Duration::from_secs(60);
 /// A run that will take longer says so.
 const LONG_RUN: Duration = Duration::from_secs(3600);
 
@@ -73,6 +73,10 @@ impl Terminal {
             forced => [forced == ColorChoice::Always; 2],
         };
         Terminal { quiet, colour }
+    }
+
+    pub fn is_quiet(&self) -> bool {
+        self.quiet
     }
 
     pub fn colours_stdout(&self) -> bool {

@@ -275,8 +275,10 @@ pub(crate) fn half_and_quarter_turns(grid: &Grid, costs: &Costs) -> Selected {
     selected
 }
 
-/// The columns that the backtracker would expand into jobs for this many threads.
+/// The columns that the backtracker would best expand into jobs for this many threads, if its units
+/// could be as short.
 pub fn job_depth(puzzle: &Puzzle, threads: usize) -> usize {
-    let work = Backtrack::new(&Grid::new(puzzle), Backend::PORTABLE, Depth::Auto, &Costs::FITTED);
-    work.job_depth(threads)
+    let work =
+        Backtrack::new(&Grid::new(puzzle), Backend::PORTABLE, Depth::Exactly(0), &Costs::FITTED);
+    work.best_depth(threads)
 }

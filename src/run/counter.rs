@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::complete::check_completion;
 use super::modulo;
 use super::plan::Plan;
-use super::pool::{Runner, Tracing};
+use super::pool::{Runner, Tracer};
 use super::progress::Pace;
 use crate::engine::{Depth, Settings};
 use crate::{
@@ -203,7 +203,7 @@ impl Counter {
     pub(super) fn count_plainly(
         &self,
         puzzle: &Puzzle,
-        trace: Option<Tracing>,
+        trace: Option<Tracer>,
         report: &mut dyn FnMut(Progress),
     ) -> Result<Count> {
         let start = Instant::now();
@@ -221,7 +221,13 @@ impl Counter {
             report(pace.progress(share, start.elapsed()));
             Ok(())
         })?;
-        let count = runner.result(plan.total(sum)?, start.elapsed());
+        let repeats = runner.repeats() as u128;
+        if !sum.is_multiple_of(repeats) {
+            return Err(Error::Inconsistent(
+                "repeats of one count came to different totals".into(),
+            ));
+        }
+        let count = runner.result(plan.total(sum / repeats)?, start.elapsed());
         let checked_modulo_8 = modulo::check(self, puzzle, &plan, count.total)?;
         Ok(Count { checked_modulo_8, ..count })
     }

@@ -14,7 +14,7 @@ use super::forecast::{CountEstimate, forecast};
 use super::fresh_seed;
 use super::plan::Plan;
 use super::pool::{self, Runner};
-use super::trace::count_traced;
+use super::trace::{Tracing, count_traced};
 use crate::engine::{Allowance, Sampler, Stratum};
 use crate::{Counter, Engine, Error, Puzzle, Result, Simd, Subset, platform};
 
@@ -195,7 +195,11 @@ fn estimate(counter: &Counter, puzzle: &Puzzle, sampling: Sampling) -> Result<Es
     let least =
         Duration::from_secs_f64((LEAST_SHARE * modelled).clamp(LEAST_SECONDS[0], LEAST_SECONDS[1]));
     let (core_seconds, variance, samples) = if modelled < LEAST_SECONDS[0] / 2.0 {
-        let (_, trace) = count_traced(&counter.clone().threads(workers), puzzle, workers)?;
+        let (_, trace) = count_traced(
+            &counter.clone().threads(workers),
+            puzzle,
+            Tracing { shaped_for: workers, repeats: 1 },
+        )?;
         (trace.replay(1), 0.0, trace.jobs())
     } else {
         let sampling_start = Instant::now();

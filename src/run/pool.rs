@@ -12,7 +12,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::limits::memory_cap;
 use super::plan::Plan;
-use super::trace::{Phase, Span, Trace};
+use super::trace::{Phase, Span, Trace, Tracing};
 use super::{Counter, Resources};
 use crate::engine::{Crew, Family, Job, Stop};
 use crate::{Count, Error, Result, platform};
@@ -25,8 +25,8 @@ const WHOLE: f64 = (1u64 << 60) as f64;
 /// A unit's number and its subtotal.
 pub(super) type Finished = (usize, u128);
 
-/// Where to note each job's time, and the thread count to shape the jobs for.
-pub(super) type Tracing<'a> = (&'a Mutex<Trace>, usize);
+/// Where to note each job's time, and how to run.
+pub(super) type Tracer<'a> = (&'a Mutex<Trace>, Tracing);
 
 /// Starts the worker threads. With `cpus`, they are pinned to those in turn.
 pub(super) fn start(threads: usize, cpus: &[usize]) -> Result<ThreadPool> {
@@ -58,7 +58,7 @@ pub(super) struct Runner<'a> {
     pub memory: u64,
     least: u64,
     examined: AtomicU64,
-    trace: Option<Tracing<'a>>,
+    trace: Option<Tracer<'a>>,
 }
 
 impl<'a> Runner<'a> {
@@ -70,7 +70,7 @@ impl<'a> Runner<'a> {
     pub fn traced(
         counter: &'a Counter,
         plan: &'a Plan,
-        trace: Option<Tracing<'a>>,
+        trace: Option<Tracer<'a>>,
     ) -> Result<Runner<'a>> {
         let asked_threads = counter.thread_count()?;
         let threads = match trace {
@@ -118,6 +118,11 @@ impl<'a> Runner<'a> {
         }
     }
 
+    /// How often each unit is counted.
+    pub fn repeats(&self) -> usize {
+        self.trace.map_or(1, |(_, tracing)| tracing.repeats)
+    }
+
     pub fn is_cancelled(&self) -> bool {
         self.counter.cancel.is_cancelled()
     }
@@ -147,7 +152,7 @@ impl<'a> Runner<'a> {
             finished: Mutex::default(),
             broken: OnceLock::new(),
         };
-        let mut left = wanted.count_ones(..);
+        let mut left = wanted.count_ones(..) * self.repeats();
         let (sender, ended) = mpsc::channel();
         start(self.threads, &self.counter.cpus)?.in_place_scope(|scope| {
             // Whatever ends the watch, even a panic in the caller's code, must end the work too.
@@ -223,7 +228,7 @@ impl Ledger<'_> {
 
     fn count(&self) {
         let runner = self.runner;
-        for part in &runner.plan.parts {
+        for part in std::iter::repeat_n(&runner.plan.parts, runner.repeats()).flatten() {
             let crew = PartCrew { ledger: self, first: part.first };
             part.work.count(&crew, runner.spare_memory() + part.work.memory(crew.threads()).least);
         }
@@ -265,7 +270,10 @@ struct PartCrew<'a> {
 
 impl Crew for PartCrew<'_> {
     fn threads(&self) -> usize {
-        self.ledger.runner.trace.map_or(self.ledger.runner.threads, |(_, threads)| threads)
+        self.ledger
+            .runner
+            .trace
+            .map_or(self.ledger.runner.threads, |(_, tracing)| tracing.shaped_for)
     }
 
     fn run<'a>(&self, jobs: &mut (dyn Iterator<Item = Job<'a>> + Send)) {

@@ -128,14 +128,23 @@ fn stolen(spans: &[Span], threads: usize) -> Duration {
     last
 }
 
-/// Counts, and times each job. The jobs are shaped as they would be for `shaped_for` threads.
+/// How a traced count is run.
+#[derive(Clone, Copy, Debug)]
+pub struct Tracing {
+    /// The jobs are shaped as they would be for this many threads.
+    pub shaped_for: usize,
+    /// The count is done this many times over, with one set-up and on the same threads.
+    pub repeats: usize,
+}
+
+/// Counts, and times each job.
 pub fn count_traced(
     counter: &Counter,
     puzzle: &Puzzle,
-    shaped_for: usize,
+    tracing: Tracing,
 ) -> Result<(Count, Trace)> {
     let trace = Mutex::new(Trace::default());
-    let count = counter.count_plainly(puzzle, Some((&trace, shaped_for)), &mut |_| ())?;
+    let count = counter.count_plainly(puzzle, Some((&trace, tracing)), &mut |_| ())?;
     let trace = trace.into_inner().unwrap();
     let serial = count.elapsed.saturating_sub(trace.in_phases);
     Ok((count, Trace { serial, threads: count.threads, ..trace }))

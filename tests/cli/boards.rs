@@ -47,7 +47,7 @@ fn solve_searches_small_boards_and_constructs_large_ones() {
     run("solve 3").fails(1, "no solution");
     run("solve 1001").fails(2, "1,000");
     run("solve 100000001 --format rows").fails(2, "100,000,000");
-    run("solve 33 --queen 1,1").fails(2, "0 to 32");
+    run("solve 1001 --queen 1,1 --format rows").fails(2, "1,000");
 }
 
 #[test]

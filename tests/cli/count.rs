@@ -41,7 +41,6 @@ fn bad_arguments_are_exit_2_with_the_cause() {
         (lacking, "lacks"),
         ("8 --queen 9,1", "off the 8×8 board"),
         ("8 --block 3", "ROW,COLUMN"),
-        ("8 --unique --block 1,1", "--unique"),
         ("8 --shard 1/2", "--checkpoint"),
         ("8 --time-limit 1h", "--checkpoint"),
         ("8 --checkpoint c --shard 3/2", "I/K"),

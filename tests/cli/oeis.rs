@@ -143,7 +143,7 @@ fn bad_input_is_refused_before_any_counting() {
     run("oeis --to 22 --memory 12M -t 1").fails(2, "at least");
     for (file, cause) in [
         ("4 2\n5 ten\n", "line 2"),
-        ("4 2\n14 365,596\n", "line 2"),
+        ("4 2\n14 365,59\n", "line 2"),
         ("5 10\n5 10\n", "must rise"),
         ("O 1\n1 1\n", "line 1"),
         ("n a(n)\nmore words\n1 1\n", "line 2"),

@@ -44,7 +44,7 @@ fn check_names_an_attacking_pair() {
     run("check 1 5 8 6 3 7 4 2").fails(3, "the queens on 8,3 and 4,7 attack");
     run("check 1 3 1").fails(3, "1,1 and 1,3");
     run("check 1 2").fails(3, "1,1 and 2,2");
-    run("check 1 3 0 2").fails(2, "rows from 1 to 4");
+    run("check 1 3 5 2").fails(2, "rows from 1 to 4");
     run("check 2 4 1 99999999999999999999").fails(2, "column 4");
     run("check 2 4 one 3").fails(2, "expected rows");
 }

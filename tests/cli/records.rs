@@ -37,7 +37,16 @@ fn status_tells_done_running_stopped_and_missing_shards_apart() {
 #[test]
 fn status_projects_the_time_left_from_the_core_time_so_far() {
     let sandbox = sharded("13 --engine backtrack -t 3", 2);
-    forge(&sandbox, "s1", |body| if body.starts_with("t ") { "t 100000" } else { body }.into());
+    // Its three threads had three cores.
+    let cores =
+        |field: &str| if field.starts_with("cores=") { "cores=3".into() } else { field.to_owned() };
+    forge(&sandbox, "s1", |body| {
+        if body.starts_with("t ") {
+            "t 100000".into()
+        } else {
+            body.split(' ').map(cores).collect::<Vec<_>>().join(" ")
+        }
+    });
     let json = sandbox.run("status s1 --format json").json();
     assert!(json["core_seconds"] == 300.0 && json["done"] == json!([1]), "{json}");
     assert!((290.0..310.0).contains(&json["core_seconds_left"].as_f64().unwrap()), "{json}");

@@ -47,7 +47,7 @@ fn json_has_the_shape_of_a_hyperfine_parameter_scan() {
 fn the_table_the_csv_and_the_plot_describe_the_run() {
     let sandbox = Sandbox::new();
     let table = sandbox.run("scale 10 --threads 1,2 --runs 1 --engine parity --plot p.svg").ok();
-    assert!(table.contains("version 2: parity, N = 10") && table.contains("speed-up"), "{table}");
+    assert!(table.contains("version 3: parity, N = 10") && table.contains("speed-up"), "{table}");
     assert!(table.contains(" on 1 thread") && !table.contains('±'), "{table}");
     assert!(sandbox.run("scale 8 --runs 1 --plot p.png").err.contains("does not end in .svg"));
     assert!(sandbox.read("p.svg").starts_with(b"<svg"));

@@ -5,11 +5,7 @@ pub fn sharded(count: &str, shards: usize) -> Sandbox {
     let sandbox = Sandbox::new();
     for shard in 1..=shards {
         assert_eq!(
-            sandbox
-                .run(&format!(
-                    "{count} --shard {shard}/{shards} --checkpoint s{shard} --format json"
-                ))
-                .ok(),
+            sandbox.run(&format!("{count} --shard {shard}/{shards} --checkpoint s{shard}")).ok(),
             ""
         );
     }

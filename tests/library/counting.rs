@@ -102,7 +102,7 @@ fn bad_settings_are_errors() {
     assert!(matches!(Puzzle::new(33), Err(Error::SizeTooLarge(33))));
     assert!(matches!(board(8).with_queen(Square::new(0, 1)), Err(Error::OffBoard(..))));
     assert!(matches!(count(Counter::new().threads(0)), Err(Error::ThreadCount(0))));
-    assert!(matches!(count(Counter::new().subset(Subset::Unique)), Err(Error::NeedsPlainBoard)));
+    assert!(matches!(count(Counter::new().subset(Subset::HalfTurn)), Err(Error::NeedsPlainBoard)));
     assert!(matches!(count(Counter::new().memory(1000)), Err(Error::MemoryTooSmall(_))));
 }
 

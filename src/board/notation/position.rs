@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use super::cells::{cell, is_written};
 use super::entry::{Attempt, Entry, Found, Line, Written, board_of_rows};
 use super::{drawn, filled_lines, lists, pictures, settle, without_colours};
 use crate::{Error, MAX_SIZE, Position, Puzzle, Result, text};
@@ -41,13 +42,17 @@ impl Position {
         let is_drawn = |attempt: &Attempt| {
             attempt.as_ref().is_ok_and(|found| found.notation == drawn::NOTATION)
         };
-        if !attempts.iter().any(is_drawn) {
+        // A line of delimiters alone is an empty row of a spreadsheet, which lists would pass over.
+        let is_in_brackets =
+            lines.first().is_some_and(|line| line.text.trim_start().starts_with(['[', '(', '{']));
+        let could_be_lists = is_in_brackets
+            || lines.iter().all(is_written)
+            || !text.contains(|mark| cell(mark).is_some() && !mark.is_ascii_digit());
+        if could_be_lists && !attempts.iter().any(is_drawn) {
             let listed = lists::attempt(&lines);
             let is_meant = listed.as_ref().is_ok_and(|found| {
                 !matches!(found.entries[0].written, Written::Board(_)) && found.entries.len() == 1
-            }) || lines
-                .first()
-                .is_some_and(|line| line.text.trim_start().starts_with(['[', '(', '{']));
+            }) || is_in_brackets;
             attempts.insert(if is_meant { 0 } else { attempts.len() }, listed.and_then(one_board));
         }
         let Found { notation, mut entries, title } = settle(attempts)?;

@@ -1,6 +1,9 @@
 //! The record that `scale` makes and `compare` reads. Its JSON is stored by users, so fields are only
 //! ever added, with a default.
 
+pub mod interval;
+#[cfg(test)]
+pub mod mock;
 pub mod plot;
 mod row;
 mod tables;
@@ -8,11 +11,12 @@ mod tables;
 use std::time::SystemTime;
 
 use queens::MAX_THREADS;
-use queens::internal::Machine;
+
 pub use row::{Row, Timing};
 use serde::{Deserialize, Serialize};
 
 use super::failure::{Failure, Outcome};
+use super::machine::Description;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Workload {
@@ -39,67 +43,23 @@ impl Workload {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Cache {
-    level: u32,
-    bytes: u64,
-    count: usize,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct MachineJson {
-    pub cpu_model: Option<String>,
-    pub physical_cores: usize,
-    pub logical_cores: usize,
-    allowed_cpus: Option<Vec<usize>>,
-    /// After cgroup quotas too.
-    pub usable_cpus: usize,
-    /// The physical cores among the allowed CPUs.
-    pub allowed_cores: Option<usize>,
-    os: Option<String>,
-    #[serde(default)]
-    caches: Vec<Cache>,
-    numa_nodes: Option<usize>,
-    frequency_mhz: Option<u64>,
-    governor: Option<String>,
-}
-
-#[derive(Serialize, Deserialize)]
 pub struct Report {
     pub version: String,
     pub date: Option<String>,
     compiler: Option<String>,
-    pub machine: MachineJson,
+    pub machine: Description,
     pub workload: Workload,
     /// At least one, by rising thread count.
     pub results: Vec<Row>,
 }
 
 impl Report {
-    pub fn new(
-        machine: Machine,
-        usable_cpus: usize,
-        workload: Workload,
-        results: Vec<Row>,
-    ) -> Report {
-        let caches =
-            machine.caches.into_iter().map(|((level, bytes), count)| Cache { level, bytes, count });
+    pub fn new(machine: Description, workload: Workload, results: Vec<Row>) -> Report {
         Report {
             version: env!("CARGO_PKG_VERSION").into(),
             date: Some(humantime::format_rfc3339_seconds(SystemTime::now()).to_string()),
             compiler: Some(env!("QUEENS_COMPILER").into()),
-            machine: MachineJson {
-                cpu_model: machine.model,
-                physical_cores: machine.physical_cores,
-                logical_cores: machine.logical_cores,
-                allowed_cpus: machine.allowed_cpus,
-                usable_cpus,
-                allowed_cores: Some(machine.allowed_cores),
-                os: Some(machine.os),
-                caches: caches.collect(),
-                numa_nodes: machine.numa_nodes,
-                frequency_mhz: machine.megahertz,
-                governor: machine.governor,
-            },
+            machine,
             workload,
             results,
         }
@@ -142,7 +102,5 @@ impl Report {
 
 /// Text from a file, made safe for a terminal and for XML.
 pub fn printable(text: &str) -> String {
-    let is_unsafe =
-        |character: char| character.is_control() || ['\u{fffe}', '\u{ffff}'].contains(&character);
-    text.replace(is_unsafe, "\u{fffd}")
+    super::terminal::escaped(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }

@@ -259,6 +259,22 @@ mod tests {
     use super::*;
 
     #[test]
+    fn every_row_of_a_server_and_of_a_laptop_is_drawn() {
+        for (name, report) in
+            [("server", super::super::mock::server()), ("laptop", super::super::mock::laptop())]
+        {
+            let svg = Plot::of(&report).svg().unwrap();
+            assert_eq!(svg.matches("<circle").count(), 2 * report.results.len());
+            // To look at them, name a directory in this variable.
+            if let Some(directory) = std::env::var_os("QUEENS_PLOTS") {
+                let path = PathBuf::from(directory).join(name);
+                std::fs::write(path.with_extension("svg"), svg).unwrap();
+                std::fs::write(path.with_extension("txt"), report.table()).unwrap();
+            }
+        }
+    }
+
+    #[test]
     fn a_large_machine_gets_logarithmic_axes_and_a_mark_at_its_cores() {
         let threads = [1, 2, 4, 8, 16, 32, 64, 96, 128, 192];
         let timing = |seconds| Timing { seconds, busy: vec![1.0], control: 1.0 };
@@ -271,15 +287,15 @@ mod tests {
             ..Workload::default()
         };
         let rows = Row::all(&workload, &threads, &timings, 192);
-        let machine = queens::internal::Machine {
-            allowed_cores: 96,
-            model: Some("A<B> & \u{7}".into()),
-            ..queens::internal::Machine::detect()
+        let machine = crate::cli::machine::Description {
+            allowed_cores: Some(96),
+            cpu_model: Some("A<B> & \u{7}".into()),
+            ..Default::default()
         };
-        let svg = Plot::of(&Report::new(machine, 192, workload, rows)).svg().unwrap();
+        let svg = Plot::of(&Report::new(machine, workload, rows)).svg().unwrap();
         assert_eq!(svg.matches("<circle").count(), 2 * threads.len());
         for text in
-            ["ideal", "96 cores", "A&lt;B&gt; &amp; \u{fffd}: backtrack with avx512", "\n128\n"]
+            ["ideal", "96 cores", "A&lt;B&gt; &amp; \\u{7}: backtrack with avx512", "\n128\n"]
         {
             assert!(svg.contains(text), "{text}");
         }

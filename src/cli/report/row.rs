@@ -32,7 +32,7 @@ pub struct Row {
     pub median: f64,
     pub min: f64,
     pub max: f64,
-    times: Vec<f64>,
+    pub times: Vec<f64>,
     /// Against one thread. If that was not timed, the first row is taken to scale perfectly.
     pub speedup: f64,
     pub efficiency: f64,
@@ -134,23 +134,6 @@ impl Row {
                 .chain(self.times.iter().copied())
                 .all(|number| (1e-9..1e12).contains(&number))
     }
-
-    /// Half the width of a 95% interval for the median, as a share of it. One run has none.
-    pub fn uncertainty(&self) -> Option<f64> {
-        /// The median of normal values varies this much more than their mean.
-        const MEDIAN: f64 = 1.25;
-        let freedom = self.times.len().checked_sub(2)?;
-        // Student's t.
-        let factor = [12.7, 4.3, 3.2, 2.8]
-            .get(freedom)
-            .copied()
-            .unwrap_or(1.96 + 3.0 / (freedom + 1) as f64);
-        Some(
-            factor * MEDIAN * deviation(&self.times)?
-                / (self.times.len() as f64).sqrt()
-                / self.median,
-        )
-    }
 }
 
 #[cfg(test)]
@@ -171,10 +154,7 @@ mod tests {
             (one.speedup, one.serial_fraction, one.noisy, one.oversubscribed),
             (1.0, None, false, false)
         );
-        assert_eq!(
-            (one.stddev, one.uncertainty(), one.score, four.score),
-            (None, None, Some(200.0), Some(500.0))
-        );
+        assert_eq!((one.stddev, one.score, four.score), (None, Some(200.0), Some(500.0)));
         assert_eq!(
             (four.median, four.mean, four.speedup, four.efficiency, four.balance),
             (4.0, 5.0, 2.5, 0.625, 0.75)
@@ -184,8 +164,6 @@ mod tests {
             (four.serial_fraction.unwrap() - 0.2).abs() < 1e-12
                 && (four.stddev.unwrap() - 7f64.sqrt()).abs() < 1e-12
         );
-        assert!(
-            four.noisy && four.oversubscribed && (four.uncertainty().unwrap() - 2.05).abs() < 0.01
-        );
+        assert!(four.noisy && four.oversubscribed);
     }
 }

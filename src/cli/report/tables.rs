@@ -1,7 +1,8 @@
 //! A report as a table for people, and as CSV.
 
-use super::{Cache, Report, Row, Workload};
+use super::{Report, Row, Workload};
 use crate::cli::format;
+use crate::cli::machine::Cache;
 
 fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
@@ -19,6 +20,17 @@ impl Report {
             _ => format!("L{level} {count} × {} MiB", *bytes as f64 / f64::from(1 << 20)),
         };
         self.machine.caches.iter().map(cache).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Such as `6 + 8 cores, fastest first`, if there are several kinds.
+    fn core_kinds(&self) -> String {
+        let cores: Vec<String> =
+            self.machine.core_kinds.iter().map(|kind| kind.cores.to_string()).collect();
+        if cores.len() > 1 {
+            format!("{} cores, fastest first", cores.join(" + "))
+        } else {
+            String::new()
+        }
     }
 
     fn heading(&self) -> String {
@@ -54,6 +66,7 @@ impl Report {
                     machine.physical_cores, machine.logical_cores, machine.usable_cpus
                 ),
             ),
+            ("Kinds", self.core_kinds()),
             (
                 "Clock",
                 list(&[
@@ -90,7 +103,9 @@ impl Report {
         lines
             .iter()
             .filter(|(_, text)| !text.is_empty())
-            .map(|(name, text)| format!("{name:<10}{text}\n"))
+            .map(|(name, text)| {
+                format!("{name:<10}{}\n", format::wrapped(&super::printable(text), 10))
+            })
             .collect::<Vec<_>>()
             .concat()
     }
@@ -102,42 +117,47 @@ impl Report {
             "spread",
             "speed-up",
             "efficiency",
-            "serial",
             "balance",
             "control",
-            "of control",
             "score",
             "",
         ];
-        let rows = self.results.iter().map(|row| {
-            let flags = [(row.noisy, "noisy"), (row.oversubscribed, "more threads than CPUs")];
-            let share = |share: Option<f64>| share.map_or("-".into(), percent);
-            vec![
+        let mut rows = vec![names.map(String::from).to_vec()];
+        for row in &self.results {
+            let marks = [(row.noisy, "~"), (row.oversubscribed, "+")];
+            rows.push(vec![
                 row.threads().to_string(),
                 format::seconds(row.median),
                 row.stddev
-                    .map_or("-".into(), |stddev| format!("±{}", percent(stddev / row.median))),
+                    .map_or("-".into(), |stddev| format!("±{:.1}%", 100.0 * stddev / row.median)),
                 format!("{:.2}", row.speedup),
                 percent(row.efficiency),
-                share(row.serial_fraction),
                 percent(row.balance),
-                share(row.control_efficiency),
-                share(row.efficiency_vs_control),
+                row.control_efficiency.map_or("-".into(), percent),
                 row.score.map_or("-".into(), format::rounded),
-                flags
-                    .iter()
-                    .filter_map(|&(set, flag)| set.then_some(flag))
-                    .collect::<Vec<_>>()
-                    .join(", "),
-            ]
-        });
-        let rows: Vec<_> = [names.map(String::from).to_vec()].into_iter().chain(rows).collect();
-        let mut text = format!("{}\n{}", self.heading(), format::table(&rows, &[names.len() - 1]));
-        text += "\n\n`control` is the efficiency of independent one-thread counts: what the machine allows.";
-        if self.row(1).is_none() {
-            text += "\nOne thread was not timed, so the first row is taken to scale perfectly.";
+                marks.iter().filter_map(|&(is_so, mark)| is_so.then_some(mark)).collect(),
+            ]);
         }
-        text
+        let notes = [
+            (true, "`control` is the efficiency of independent counts: what the machine allows."),
+            (self.results.iter().any(|row| row.noisy), "`~` marks a noisy row."),
+            (
+                self.results.iter().any(|row| row.oversubscribed),
+                "`+` marks more threads than CPUs.",
+            ),
+            (
+                self.row(1).is_none(),
+                "One thread was not timed, so the first row is taken to scale perfectly.",
+            ),
+        ];
+        let notes: Vec<&str> =
+            notes.into_iter().filter_map(|(is_so, note)| is_so.then_some(note)).collect();
+        format!(
+            "{}\n{}\n\n{}",
+            self.heading(),
+            format::table(&rows, &[names.len() - 1]),
+            notes.join("\n")
+        )
     }
 
     /// Every row repeats the machine and the workload, so that files can be joined.
@@ -175,6 +195,7 @@ impl Report {
                 ("numa_nodes", or_empty(machine.numa_nodes)),
                 ("frequency_mhz", or_empty(machine.frequency_mhz)),
                 ("governor", or_empty(machine.governor.as_ref())),
+                ("core_kinds", self.core_kinds()),
             ]
         };
         let mut writer = csv::Writer::from_writer(out);
@@ -183,5 +204,24 @@ impl Report {
             .iter()
             .try_for_each(|row| writer.write_record(fields(row).map(|(_, value)| value)))?;
         writer.flush()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::mock;
+
+    #[test]
+    fn the_tables_of_a_large_server_and_of_a_hybrid_laptop_fit_80_columns() {
+        let (server, laptop) = (mock::server().table(), mock::laptop().table());
+        for table in [&server, &laptop] {
+            assert!(table.lines().all(|line| line.chars().count() <= 80), "{table}");
+        }
+        assert!(
+            server.contains("2 NUMA nodes")
+                && server.contains("~+")
+                && laptop.contains("6 + 8 cores"),
+            "{server}{laptop}"
+        );
     }
 }

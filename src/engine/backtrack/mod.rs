@@ -116,11 +116,14 @@ impl Backtrack {
     pub fn job_depth(&self, threads: usize) -> usize {
         match self.depth {
             Depth::Exactly(depth) | Depth::AtLeast(depth) => depth.min(self.grid.size),
-            Depth::Auto => {
-                let [most, fewest] = JOB_SECONDS.map(|seconds| self.seconds() / seconds);
-                self.depth_with((JOBS_PER_THREAD * threads as f64).clamp(fewest, most))
-            }
+            Depth::Auto => self.best_depth(threads),
         }
+    }
+
+    /// The depth at which the jobs are enough for these threads, and neither too short nor too long.
+    pub fn best_depth(&self, threads: usize) -> usize {
+        let [most, fewest] = JOB_SECONDS.map(|seconds| self.seconds() / seconds);
+        self.depth_with((JOBS_PER_THREAD * threads as f64).clamp(fewest, most))
     }
 
     /// Counts a prefix that is `share` of its unit, or splits it if it is shorter than `depth`.
