@@ -6,7 +6,7 @@ set -euo pipefail
 
 scripts=$(realpath "$(dirname "$0")")
 QUEENS=$(realpath "${QUEENS:?set QUEENS to the binary}")
-export QUEENS
+export QUEENS QUEENS_SLURM_PAUSE=0.5
 [[ ${1-} == --inside ]] || exec unshare --net --uts "$0" --inside
 
 hostname localhost
@@ -63,6 +63,8 @@ ReturnToService=2
 MaxArraySize=7
 NodeName=localhost CPUs=2 RealMemory=4000
 PartitionName=main Nodes=localhost Default=YES
+PartitionName=debug Nodes=localhost
+MinJobAge=2
 CONF
 mkdir state spool
 chmod 755 .
@@ -98,8 +100,7 @@ grep -q 'Submitted 1 of 4 shards' run/logs/merge.log
 echo "The same command submits only a shard that has gone missing."
 within 60 queue_is_empty
 rm run/count
-sed -i '$d' run/shards/4.ckpt
-sed -i '$d' run/shards/4.ckpt
+sed -i "$(grep -n '^u ' run/shards/4.ckpt | tail -n 1 | cut -d: -f1),\$d" run/shards/4.ckpt
 "$scripts/slurm.sh" run 4 "$count" 2>again.log
 grep -q 'Submitted 1 of 4 shards' again.log
 within 120 test -f run/count
@@ -146,4 +147,69 @@ chmod +x bin/sbatch
 PATH=$home/bin:$PATH "$scripts/slurm.sh" limited 12 -- 12
 has_count limited 14200
 grep -q 'Submitted [1-9] of 12' limited/logs/merge.log
+
+# refuses STATUS TEXT ARGUMENT...: the script exits so, says that, and leaves nothing in the queue.
+refuses() {
+    local status=0
+    "$scripts/slurm.sh" "${@:3}" 2>refusal.log || status=$?
+    ((status == $1))
+    grep -q "$2" refusal.log
+    within 60 queue_is_empty
+}
+
+# stand_in DIRECTORY COMMAND SCRIPT: puts a script before one of Slurm's commands, in a directory.
+stand_in() {
+    mkdir -p "$1"
+    printf '#!/usr/bin/env bash\n%s\nexec %s "$@"\n' "$3" "$(command -v "$2")" >"$1/$2"
+    chmod +x "$1/$2"
+}
+
+echo "A dependency and a start time are for the first round alone, and options may be cut short."
+before=$(sbatch --parsable --output=/dev/null --wrap 'sleep 2')
+stand_in spy sbatch "echo \"\$*\" >>$home/sbatch.log"
+PATH=$home/spy:$PATH "$scripts/slurm.sh" after 5 --dep "afterok:$before" --beg=now+1 --part=debug -a %1 -- 12
+[[ $(squeue --noheader --name="queens-$(cksum <<<"$home/after" | cut -d' ' -f1)" --format=%P | sort -u) == debug ]]
+has_count after 14200
+(($(grep -c -- '--task' sbatch.log) > $(grep -c -- '--dependency.*--task' sbatch.log)))
+! tail -n 2 sbatch.log | grep -q -- '--dependency\|--begin' || exit 1
+
+echo "A singleton is refused, a test submits nothing, and a wait lasts through tasks that stop."
+refuses 2 singleton single 2 --dependency=singleton -- 12
+refuses 0 'to start at' tested 2 --test-only -- 12
+[[ ! -e single && ! -e tested ]]
+[[ $("$scripts/slurm.sh" waited 1 -QW -- 17 --engine backtrack --threads 1 --time-limit 0.6) == 95815104 ]]
+
+echo "A path may hold one of Slurm's patterns, and the program's own copy of the script runs a table."
+"$QUEENS" slurm-script >printed.sh
+bash printed.sh 'my%20runs%j' 2 -- oeis A225740 --from 12 --to 13
+has_count 'my%20runs%j' $'12 760\n13 2080'
+grep -q 'is done' 'my%20runs%j'/logs/task-*.log
+
+echo "A call that times out is tried again, and a run that gives up says so in one file."
+stand_in flaky scontrol "mkdir $home/failed-\$1 2>/dev/null && echo 'Socket timed out' >&2 && exit 1"
+PATH=$home/flaky:$PATH "$scripts/slurm.sh" retried 2 -- 12
+has_count retried 14200
+# shellcheck disable=SC2016
+stand_in deaf scontrol '[[ $1 != release ]] || exit 1'
+PATH=$home/deaf:$PATH refuses 1 'did not answer' unanswered 2 -- 12
+grep -q 'did not answer' unanswered/FAILED
+refuses 1 'finished no work' starved 2 --wait -- 20 --simd neon
+grep -q 'finished no work' starved/FAILED
+
+echo "A merge job goes back in the queue only so often."
+stand_in closed sbatch "[[ ! -e $home/full/count-down ]] || { echo MaxSubmitJobLimit >&2 && exit 1; }"
+PATH=$home/closed:$PATH "$scripts/slurm.sh" full 5 --begin=now+3 --array=%1 -- 12
+seq 19 >full/requeues
+touch full/count-down
+within 180 grep -q 'keeps refusing jobs: MaxSubmitJobLimit' full/FAILED
+[[ $(grep -c 'goes back in' full/logs/merge.log) == 1 ]]
+within 60 queue_is_empty
+
+echo "That run goes on, and so does a directory of release 0.2."
+"$scripts/slurm.sh" full 5 -- 12
+has_count full 14200
+[[ ! -e full/FAILED ]]
+cp -r "$scripts/../tests/fixtures/slurm-0.2" released
+"$scripts/slurm.sh" released 3 -- 16
+has_count released 14772512
 echo "Slurm: ok"

@@ -4,6 +4,9 @@
 
 mod boards;
 mod checkpoint;
+mod classroom;
+#[cfg(unix)]
+mod clusters;
 mod count;
 #[cfg(target_os = "linux")]
 mod limits;
@@ -12,6 +15,8 @@ mod questions;
 mod records;
 mod scale;
 mod shards;
+mod stress;
+mod tables;
 
 use std::path::Path;
 use std::process::Command;

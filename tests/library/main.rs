@@ -1,10 +1,13 @@
 //! The public API, as a caller meets it.
 
 mod auditing;
+mod classes;
 mod counting;
 mod drawings;
 mod listing;
+mod notations;
 mod reasoning;
+mod solving;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -1,0 +1,88 @@
+#!/usr/bin/env bash
+# Runs the Windows program that dist.sh has built under Wine, in a prefix of its own.
+#
+#   scripts/test-wine.sh DIR
+#
+# It needs Debian's wine, wine64 and gcc-mingw-w64-x86-64.
+set -euo pipefail
+
+files=$(realpath "${1:?usage: $0 DIR}")
+home=$(mktemp -d)
+export WINEPREFIX=$home/prefix WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
+trap 'wineserver --kill || true; rm -rf "$home"' EXIT
+cd "$home"
+python3 -m zipfile --extract "$files"/queens-*-x86_64-pc-windows-gnu.zip .
+mv queens-*/queens.exe .
+mkdir "$WINEPREFIX"
+wineserver --persistent
+wineboot --init &>wineboot.log
+
+# Wine 8 lacks this library, which every recent Rust program imports. Windows itself has it.
+random=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
+[[ -e $random ]] || x86_64-w64-mingw32-gcc -shared -o "$random" -x c - -ladvapi32 <<'SOURCE'
+unsigned char SystemFunction036(void *bytes, unsigned long length);
+__declspec(dllexport) int ProcessPrng(void *bytes, unsigned long long length) {
+    return SystemFunction036(bytes, length);
+}
+SOURCE
+
+# This starts a command in a process group of its own, and presses Ctrl-Break for it once a file exists.
+x86_64-w64-mingw32-gcc -o break.exe -x c - <<'SOURCE'
+#include <windows.h>
+int main(int count, char **arguments) {
+    STARTUPINFOA start = {sizeof start};
+    PROCESS_INFORMATION child;
+    DWORD status;
+    AllocConsole();
+    if (!CreateProcessA(0, arguments[2], 0, 0, TRUE, CREATE_NEW_PROCESS_GROUP, 0, 0, &start, &child)) return 1;
+    while (GetFileAttributesA(arguments[1]) == INVALID_FILE_ATTRIBUTES) Sleep(50);
+    GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, child.dwProcessId);
+    if (WaitForSingleObject(child.hProcess, 30000) != WAIT_OBJECT_0) TerminateProcess(child.hProcess, 2);
+    GetExitCodeProcess(child.hProcess, &status);
+    return status;
+}
+SOURCE
+
+queens() {
+    wine queens.exe "$@"
+}
+
+# exits STATUS COMMAND...
+exits() {
+    local status=0
+    "${@:2}" || status=$?
+    ((status == $1))
+}
+
+echo "Both engines count, and a closed pipe ends a listing in silence."
+[[ $(queens 14 --engine backtrack) == 365596 && $(queens 16 --engine parity) == 14772512 ]]
+[[ $(queens list 14 2>errors | head -n 1) == '1 3 5 7 '* && ! -s errors ]]
+
+echo "A shard stops, resumes, and is merged by a pattern that no shell has expanded."
+count=(18 --engine backtrack --threads 1)
+exits 85 queens "${count[@]}" --shard 1/2 --checkpoint 1.ckpt --time-limit 0.3
+[[ $(queens status '*.ckpt' --format json) == *'"running":[],"stopped":[1]'* ]]
+for shard in 1 2; do queens "${count[@]}" --shard "$shard/2" --checkpoint "$shard.ckpt"; done
+[[ $(queens merge '*.ckpt') == 666090624 ]]
+queens audit '?.ckpt' --sample 2
+grep -q ' cpu=[^ ]' 1.ckpt
+
+echo "A running count shows as running, and keeps a second writer out."
+long=(24 --engine backtrack --threads 1 --checkpoint long)
+exits 85 queens "${long[@]}" --time-limit 8 &
+until [[ -s long ]]; do sleep 0.1; done
+[[ $(queens status long --format json) == *'"running":[1]'* ]]
+exits 1 queens "${long[@]}"
+wait $!
+
+echo "Ctrl-Break saves."
+exits 85 wine break.exe broken 'queens.exe 24 --engine backtrack --checkpoint broken'
+
+echo "Workers are pinned, and the machine is described."
+queens scale 12 --runs 1 --pin --format json >scale.json
+grep -q '"os":"Windows' scale.json
+grep -q '"pinned_to":\[[0-9]' scale.json
+grep -q '"caches":\[{' scale.json
+queens compare 'sc*.json' >/dev/null
+[[ $(queens stress --time-limit 2 --format json) == '{"passed":true,"pinned":true'* ]]
+echo "Wine: ok"
