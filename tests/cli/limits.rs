@@ -65,9 +65,10 @@ fn a_limit_on_the_address_space_gives_a_count_or_a_refusal() {
 
 #[test]
 fn slurm_s_memory_lowers_the_default_cap() {
-    let run =
-        Sandbox::new().shell("SLURM_MEM_PER_NODE=400 $Q 26 -t 1 --checkpoint c --time-limit 50ms");
-    run.fails(85, "cap of 300 MiB");
+    let run = Sandbox::new().shell(
+        "SLURM_CPUS_ON_NODE=4 SLURM_MEM_PER_NODE=400 $Q 26 -t 1 --checkpoint c --time-limit 50ms",
+    );
+    run.fails(85, "cap of 75.0 MiB");
 }
 
 #[test]

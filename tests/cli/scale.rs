@@ -115,6 +115,9 @@ fn compare_gives_ratios_of_speed_where_workloads_compare() {
         assert!((figure["ratio"].as_f64().unwrap() - ratio).abs() < 1e-9, "{figure}");
         assert!(figure["uncertainty"].as_f64().unwrap() > 0.0);
     }
+    sandbox.write("latest", include_str!("../fixtures/scale-0.3.json"));
+    assert_eq!(second("latest latest")["all_threads"]["ratio"], 1.0);
+    assert_eq!(second("new latest")["mismatch"], "their workload versions differ");
     assert!(second("old new")["results"][0]["ratio"].is_f64());
     for (files, cause) in [("old larger", "has no score"), ("new parity", "engines differ")] {
         assert!(second(files)["results"][0]["ratio"].is_null());

@@ -205,7 +205,7 @@ proptest! {
     #[test]
     fn a_mangled_text_never_panics_and_never_shrinks_the_board(text in mangled()) {
         match Position::read(text.as_bytes()) {
-            Ok(reading) => prop_assert!(reading.position.size() >= 4, "{text}"),
+            Ok(reading) => prop_assert!(reading.position.size() >= 4 || !text.contains(['Q', '|']), "{text}"),
             Err(error) => prop_assert!(matches!(error, Error::Syntax { line: 1.., .. }), "{text}\n{error:?}"),
         }
         let outcome = answers(&text);

@@ -148,8 +148,7 @@ impl Journal {
 
     /// Saves all that is left, and marks the end of the run by repeating its time.
     pub fn finish(&mut self, elapsed: Duration) -> Result<()> {
-        // Each is a batch of its own, so that a torn one is still the last.
-        self.save_time(elapsed)?;
+        self.unsaved += &Entry::Time(elapsed).line(self.seal.expect("the journal was started"));
         self.save_time(elapsed)?;
         self.check_in_place()
     }

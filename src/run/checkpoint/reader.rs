@@ -150,16 +150,19 @@ impl Reader {
             Entry::Unit(unit, _) => is_own(unit) && !seen.put(unit),
             Entry::Time(_) | Entry::Run(_) => true,
         };
-        // A run of NULs that may be part of a torn batch, and whether that batch has since closed.
-        let mut hole: Option<(Error, bool)> = None;
+        // A run of NULs that may be part of a torn batch, and the time that has since closed that batch.
+        let mut hole: Option<(Error, Option<Entry>)> = None;
         while self.next_piece()? {
-            if let Some((damage, _)) = hole.take_if(|(_, closed)| *closed) {
-                return Err(damage);
-            }
-            match Entry::parse(&self.line, seal) {
-                entry if hole.is_some() => {
-                    hole = hole.map(|(damage, _)| (damage, matches!(entry, Some(Entry::Time(_)))))
+            let entry = Entry::parse(&self.line, seal);
+            if let Some((damage, closing)) = hole.take() {
+                // A run's last batch has its time twice. Anything else after a time is a later batch.
+                if closing.is_some() && closing != entry && !self.is_cut_short() {
+                    return Err(damage);
                 }
+                hole = Some((damage, entry.filter(|entry| matches!(entry, Entry::Time(_)))));
+                continue;
+            }
+            match entry {
                 Some(entry) if is_in_place(&entry) => {
                     self.sound_length = self.position;
                     take(entry);
@@ -173,7 +176,7 @@ impl Reader {
                     }
                 }
                 _ if self.line.windows(2).any(|pair| pair == [0, 0]) => {
-                    hole = Some((self.damage(), false))
+                    hole = Some((self.damage(), None))
                 }
                 _ => return Err(self.damage()),
             }
