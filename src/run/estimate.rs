@@ -192,8 +192,12 @@ fn estimate(counter: &Counter, puzzle: &Puzzle, sampling: Sampling) -> Result<Es
     if memory < needs.least {
         return Err(Error::MemoryTooSmall(needs.least));
     }
-    let least =
-        Duration::from_secs_f64((LEAST_SHARE * modelled).clamp(LEAST_SECONDS[0], LEAST_SECONDS[1]));
+    let least = Duration::from_secs_f64(match plan.engine {
+        Engine::Parity => (LEAST_SHARE * modelled).clamp(LEAST_SECONDS[0], LEAST_SECONDS[1]),
+        // A part of a plain search needs no set-up.
+        _ => LEAST_SECONDS[0],
+    });
+
     let (core_seconds, variance, samples) = if modelled < LEAST_SECONDS[0] / 2.0 {
         let (_, trace) = count_traced(
             &counter.clone().threads(workers),
