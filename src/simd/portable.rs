@@ -19,12 +19,12 @@ impl<const L: usize> Isa for Lanes<L> {
 }
 
 impl<const L: usize> Lanes<L> {
-    #[inline(always)]
+    #[inline]
     fn map(self, f: impl Fn(u32) -> u32) -> Self {
         self.zip(self, |lane, _| f(lane))
     }
 
-    #[inline(always)]
+    #[inline]
     fn zip(mut self, other: Self, f: impl Fn(u32, u32) -> u32) -> Self {
         for (a, b) in self.0.iter_mut().zip(other.0) {
             *a = f(*a, b);
@@ -32,7 +32,7 @@ impl<const L: usize> Lanes<L> {
         self
     }
 
-    #[inline(always)]
+    #[inline]
     fn halves(&mut self) -> &mut [u16] {
         bytemuck::cast_slice_mut(&mut self.0)
     }
@@ -40,7 +40,7 @@ impl<const L: usize> Lanes<L> {
 
 macro_rules! lanewise {
     ($($method:ident => $op:expr),* $(,)?) => {$(
-        #[inline(always)]
+        #[inline]
         fn $method(self, other: Self) -> Self {
             self.zip(other, $op)
         }
@@ -58,34 +58,34 @@ impl<const L: usize> Bits for Lanes<L> {
         add_u8 => u32::wrapping_add,
     }
 
-    #[inline(always)]
+    #[inline]
     unsafe fn load<T>(from: *const T) -> Self {
         // SAFETY: the caller vouches for the memory.
         Lanes(unsafe { from.cast::<[u32; L]>().read_unaligned() })
     }
 
-    #[inline(always)]
+    #[inline]
     unsafe fn store<T>(self, to: *mut T) {
         // SAFETY: the caller vouches for the memory.
         unsafe { to.cast::<[u32; L]>().write_unaligned(self.0) }
     }
 
-    #[inline(always)]
+    #[inline]
     fn splat(value: u32) -> Self {
         Lanes([value; L])
     }
 
-    #[inline(always)]
+    #[inline]
     fn shl(self, by: u32) -> Self {
         self.map(|lane| lane << by)
     }
 
-    #[inline(always)]
+    #[inline]
     fn shr(self, by: u32) -> Self {
         self.map(|lane| lane >> by)
     }
 
-    #[inline(always)]
+    #[inline]
     fn count_ones_u8<const WEIGHT: u8>(self) -> Self {
         self.map(|bits| {
             let twos = bits.wrapping_sub(bits >> 1 & 0x5555_5555);
@@ -94,12 +94,12 @@ impl<const L: usize> Bits for Lanes<L> {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     fn widen_u8(self) -> [Self; 2] {
         [self.map(|lane| lane & 0x00ff_00ff), self.map(|lane| lane >> 8 & 0x00ff_00ff)]
     }
 
-    #[inline(always)]
+    #[inline]
     fn saturating_add_u16(mut self, mut other: Self) -> Self {
         for (a, b) in self.halves().iter_mut().zip(other.halves()) {
             *a = a.saturating_add(*b);
@@ -107,7 +107,7 @@ impl<const L: usize> Bits for Lanes<L> {
         self
     }
 
-    #[inline(always)]
+    #[inline]
     fn nonzero_u32(self) -> u32 {
         (0..L).fold(0, |bits, i| bits | u32::from(self.0[i] != 0) << i)
     }
@@ -123,12 +123,12 @@ impl<const L: usize> Vector for Lanes<L> {
         min => u32::min,
     }
 
-    #[inline(always)]
+    #[inline]
     fn bit_number(self) -> Self {
         self.map(u32::trailing_zeros)
     }
 
-    #[inline(always)]
+    #[inline]
     fn packing(lanes: u32) -> [usize; L] {
         let mut places = [0; L];
         for i in 1..L {
@@ -137,7 +137,7 @@ impl<const L: usize> Vector for Lanes<L> {
         places
     }
 
-    #[inline(always)]
+    #[inline]
     unsafe fn store_packed(self, places: [usize; L], to: *mut u32) {
         for (lane, place) in self.0.into_iter().zip(places) {
             // SAFETY: a lane never moves up, and the caller vouches for a whole vector.
@@ -145,7 +145,7 @@ impl<const L: usize> Vector for Lanes<L> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn zip_u16(mut self, mut other: Self) -> [Self; 2] {
         let (a, b) = (self.halves(), other.halves());
         [0, 4].map(|half| {
@@ -156,7 +156,7 @@ impl<const L: usize> Vector for Lanes<L> {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     unsafe fn load_strided(from: *const u16, stride: usize) -> Self {
         // SAFETY: each read is within one of the 16-byte places that the caller vouches for.
         Lanes(from_fn(|i| unsafe {
