@@ -4,24 +4,26 @@ use crate::{MAX_SIZE, Puzzle, Square};
 
 /// Calls `found` with the rows of every solution, in lexicographic order.
 pub fn for_each_solution(puzzle: &Puzzle, found: &mut dyn FnMut(&[usize])) {
-    fn extend(puzzle: &Puzzle, rows: &mut Vec<usize>, found: &mut dyn FnMut(&[usize])) {
-        if rows.len() == puzzle.size() {
-            return found(rows);
-        }
-        for row in 1..=puzzle.size() {
-            let square = Square::new(row, rows.len() + 1);
-            let displaces = |given: &Square| given.column == square.column && given.row != row;
-            if is_safe(rows, row)
-                && !puzzle.blocked().contains(&square)
-                && !puzzle.queens().iter().any(displaces)
-            {
+    /// `allowed` has the rows that each column's queen may take.
+    fn extend(allowed: &[Vec<usize>], rows: &mut Vec<usize>, found: &mut dyn FnMut(&[usize])) {
+        let Some(choices) = allowed.get(rows.len()) else { return found(rows) };
+        for &row in choices {
+            if is_safe(rows, row) {
                 rows.push(row);
-                extend(puzzle, rows, found);
+                extend(allowed, rows, found);
                 rows.pop();
             }
         }
     }
-    extend(puzzle, &mut Vec::new(), found);
+    let is_allowed = |row: usize, column: usize| {
+        let displaces = |given: &Square| given.column == column && given.row != row;
+        !puzzle.blocked().contains(&Square::new(row, column))
+            && !puzzle.queens().iter().any(displaces)
+    };
+    let lines = 1..=puzzle.size();
+    let rows_of = |column| lines.clone().filter(|&row| is_allowed(row, column)).collect();
+    let allowed: Vec<Vec<usize>> = lines.clone().map(rows_of).collect();
+    extend(&allowed, &mut Vec::new(), found);
 }
 
 /// The reference count.

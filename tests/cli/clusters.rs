@@ -124,7 +124,7 @@ fn a_thin_sample_is_called_one() {
     let mut random = oorandom::Rand32::new(9);
     let row = |_| {
         (0..32)
-            .map(|_| if random.rand_range(0..32) < 11 { '.' } else { 'x' })
+            .map(|_| if random.rand_range(0..32) < 7 { '.' } else { 'x' })
             .chain(['\n'])
             .collect::<String>()
     };

@@ -83,9 +83,8 @@ fn loose_and_tight_boards_are_completed_up_to_the_limit() {
 fn no_solution_is_said_only_with_a_proof() {
     let complete = |counter: Counter, position: &Position| counter.complete(position, 0);
     let one_colour = |size| blocking(size, |square| (square.row + square.column) % 2 == 1);
-    let too_few_rows = blocking(500, |square| {
-        square.column <= 10 && square.row % 50 != 0 || square.column <= 10 && square.row == 50
-    });
+    let too_few_rows =
+        blocking(500, |square| square.column <= 10 && (square.row % 50 != 0 || square.row == 50));
     for position in [one_colour(32), one_colour(101), too_few_rows] {
         assert_eq!(complete(Counter::new(), &position).unwrap(), None);
     }

@@ -2,7 +2,7 @@ use oorandom::Rand64;
 
 use super::*;
 use crate::engine::testing::{holed_board, nearly_full_board, subtotals, total};
-use crate::engine::textbook;
+use crate::engine::{Costs, textbook};
 use crate::{Puzzle, Subset, published};
 
 #[test]
@@ -11,12 +11,7 @@ fn every_back_end_and_depth_gives_the_published_count() {
         Backend::all().into_iter().flat_map(|backend| (0..=12).map(move |size| (backend, size)))
     {
         for depth in [0, 1, 2, 3, 5, 40].map(Depth::Exactly).into_iter().chain([Depth::Auto]) {
-            let count = total(&Backtrack::new(
-                &Grid::plain(size),
-                backend,
-                depth,
-                &crate::engine::Costs::FITTED,
-            ));
+            let count = total(&Backtrack::new(&Grid::plain(size), backend, depth, &Costs::FITTED));
             assert_eq!(
                 Some(count),
                 published(Subset::All, size),
@@ -40,7 +35,7 @@ fn counts_and_lists_match_the_reference_on_small_and_on_wide_boards() {
         for backend in Backend::all() {
             for depth in [Depth::Exactly(0), Depth::Auto] {
                 assert_eq!(
-                    total(&Backtrack::new(&grid, backend, depth, &crate::engine::Costs::FITTED)),
+                    total(&Backtrack::new(&grid, backend, depth, &Costs::FITTED)),
                     expected.len() as u128,
                     "{backend:?}, {puzzle:?}"
                 );
@@ -63,12 +58,7 @@ fn counts_and_lists_match_the_reference_on_small_and_on_wide_boards() {
 fn recorded_units_do_not_depend_on_depth_or_threads() {
     let units = |depth, threads| {
         subtotals(
-            &Backtrack::new(
-                &Grid::plain(13),
-                Backend::PORTABLE,
-                depth,
-                &crate::engine::Costs::FITTED,
-            ),
+            &Backtrack::new(&Grid::plain(13), Backend::PORTABLE, depth, &Costs::FITTED),
             threads,
             0,
         )
@@ -80,12 +70,7 @@ fn recorded_units_do_not_depend_on_depth_or_threads() {
 
 #[test]
 fn there_are_enough_jobs_for_512_threads_and_none_is_long() {
-    let twenty = Backtrack::new(
-        &Grid::plain(20),
-        Backend::PORTABLE,
-        Depth::Auto,
-        &crate::engine::Costs::FITTED,
-    );
+    let twenty = Backtrack::new(&Grid::plain(20), Backend::PORTABLE, Depth::Auto, &Costs::FITTED);
     let deeper = |prefixes: Vec<Prefix>, _| {
         prefixes.iter().flat_map(|prefix| prefix.children(&twenty.grid)).collect()
     };
@@ -94,13 +79,8 @@ fn there_are_enough_jobs_for_512_threads_and_none_is_long() {
     assert_eq!(twenty.job_depth(2), 3);
     assert!(jobs >= 32 * 512, "{jobs} jobs");
     assert!(
-        Backtrack::new(
-            &Grid::plain(28),
-            Backend::PORTABLE,
-            Depth::Auto,
-            &crate::engine::Costs::FITTED
-        )
-        .job_depth(1)
+        Backtrack::new(&Grid::plain(28), Backend::PORTABLE, Depth::Auto, &Costs::FITTED)
+            .job_depth(1)
             >= 8
     );
 }

@@ -86,7 +86,7 @@ impl Parity {
         let defined = self.tiling.panel_of(unit);
         let flip = self.models[defined.tile.class].flip;
         let all_units = defined.units.clone().collect();
-        let mut panels = defined.as_counted(all_units, flip, self.tiling.grain).into_iter();
+        let mut panels = defined.into_counted(all_units, flip, self.tiling.grain).into_iter();
         panels.find(|(_, units)| units.contains(&unit)).expect("a unit is in its own panel").0
     }
 

@@ -111,7 +111,7 @@ fn wanted_for_a_wave(engine: &Parity, threads: usize) -> u64 {
     let panels_to_fill = ROWS_PER_THREAD * threads * panels / rows.max(1);
     let of_classes = engine.models.iter().enumerate();
     let all_panels: usize =
-        of_classes.map(|(class, model)| engine.tiling.panels_as_counted(class, model.flip)).sum();
+        of_classes.map(|(class, model)| engine.tiling.panels_into_counted(class, model.flip)).sum();
     largest.saturating_add(mean_bytes.saturating_mul(panels_to_fill.min(all_panels) as u64))
 }
 

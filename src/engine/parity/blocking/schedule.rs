@@ -47,7 +47,7 @@ pub fn count(engine: &Parity, crew: &dyn Crew, memory: u64) {
         let defined = engine.tiling.panel(number);
         let wanted = defined.units.clone().filter(|&unit| crew.wants(unit)).collect();
         let flip = engine.models[defined.tile.class].flip;
-        for (panel, units) in defined.as_counted(wanted, flip, engine.tiling.grain) {
+        for (panel, units) in defined.into_counted(wanted, flip, engine.tiling.grain) {
             if !wave.has_room_for(&panel, &budget) {
                 count_wave(&std::mem::take(&mut wave), &budget, crew);
             }

@@ -68,7 +68,7 @@ impl Panel {
 
     /// The panels that some of its units are counted in, each with its share of them. A flipped
     /// panel has at most `grain` units, which are consecutive.
-    pub fn as_counted(
+    pub fn into_counted(
         self,
         units: Vec<usize>,
         flip: Flip,
@@ -189,7 +189,7 @@ impl Tiling {
     }
 
     /// About how many panels a whole class is counted in.
-    pub fn panels_as_counted(&self, class: usize, flip: Flip) -> usize {
+    pub fn panels_into_counted(&self, class: usize, flip: Flip) -> usize {
         let of_band = |band: &Panels| match flip {
             Flip::AsDefined => band.len(),
             Flip::Flipped => band.len() * band.rows.len().div_ceil(self.strip * self.grain),
