@@ -35,6 +35,11 @@ pub(crate) fn prefetch<T>(address: *const T) {
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: every 64-bit Arm CPU has the instruction, and it never faults.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
     _ = address;
 }
 
@@ -45,6 +50,11 @@ pub(crate) fn prefetch_far<T>(address: *const T) {
     // SAFETY: every x86-64 CPU has the instruction, and it never faults.
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: every 64-bit Arm CPU has the instruction, and it never faults.
+    unsafe {
+        std::arch::asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
     }
     _ = address;
 }
