@@ -21,8 +21,8 @@ fn split_first<'a, 'b>(lines: &'b [Line<'a>]) -> Option<(Line<'a>, &'b [Line<'a>
     (start + 1 < lines.len()).then(|| (lines[start], &lines[start + 1..]))
 }
 
-/// Whether a line could be a title. One that could be a row, is only numbers or has a list in
-/// square brackets is data.
+/// Whether a line could be a title. One that could be a row, has no letter or has a list of
+/// numbers in square brackets is data.
 fn is_title(line: Line) -> bool {
     let is_numeric = |character: char| {
         character.is_ascii_digit() || is_padding(character) || DELIMITERS.contains(&character)
@@ -33,7 +33,7 @@ fn is_title(line: Line) -> bool {
     };
     Row::read(line).is_err()
         && !line.text.split('[').skip(1).any(is_list)
-        && !line.text.chars().all(is_numeric)
+        && line.text.contains(char::is_alphabetic)
         && !line.text.contains(['|', '│'])
 }
 
