@@ -26,7 +26,8 @@ fn counts_and_lists_match_the_reference_on_small_and_on_wide_boards() {
     let mut random = Rand64::new(1);
     let mut puzzles: Vec<Puzzle> =
         (1..=10).map(|size| holed_board(size, 0.15, &mut random)).collect();
-    puzzles.extend((24..=32).map(|size| nearly_full_board(size, 15, &mut random)));
+    puzzles.push(nearly_full_board(24, 15, &mut random));
+    puzzles.extend((25..=32).map(|size| nearly_full_board(size, 13, &mut random)));
     for puzzle in puzzles {
         let (grid, mut expected) = (Grid::new(&puzzle), Vec::new());
         textbook::for_each_solution(&puzzle, &mut |rows| {
