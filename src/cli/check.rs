@@ -141,7 +141,7 @@ impl Demands<'_> {
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Outcome {
-    let is_stdin = args.rows.is_empty();
+    let is_stdin = args.rows.is_empty() || args.rows == ["-"];
     if is_stdin && args.puzzle.board.as_deref() == Some(Path::new("-")) {
         return Err(Failure::input(
             "stdin cannot be both the board and the solutions; put one in a file",

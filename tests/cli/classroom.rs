@@ -44,6 +44,12 @@ fn draw_marks_just_the_queens_that_are_attacked() {
 }
 
 #[test]
+fn check_takes_a_dash_for_stdin() {
+    Sandbox::new().feed("check -", "2 4 1 3\n").ok();
+    Sandbox::new().feed("check -", "1 2 3 4\n").fails(3, "stdin: line 1");
+}
+
+#[test]
 fn check_takes_what_solve_and_list_print_and_knows_their_puzzle() {
     for size in [8, 60] {
         for format in ["board", "matrix", "rows", "json", "board --color always"] {
