@@ -77,6 +77,13 @@ fn terms_that_are_too_slow_are_judged_by_what_is_published() {
 }
 
 #[test]
+fn a_fence_is_passed_over_but_a_spreadsheet_s_error_is_not() {
+    let check = |file: &str| Sandbox::new().feed("oeis --check -", file);
+    assert_eq!(check("```csv\nn,count\n4,2\n```\n").ok(), "4 2\n");
+    check("n,count\n#REF!,2\n5,10\n").fails(2, "line 2");
+}
+
+#[test]
 fn a_file_s_name_or_header_tells_its_sequence() {
     let (sandbox, terms) = (Sandbox::new(), "7 6\n8 12\n");
     for (name, header) in [

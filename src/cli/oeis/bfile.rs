@@ -75,18 +75,23 @@ fn fields(text: &str) -> Vec<String> {
     pieces.flat_map(own).collect()
 }
 
+/// Whether a line is a table's rule or a Markdown fence.
 fn is_rule(text: &str) -> bool {
-    text.contains(['-', '=']) && text.chars().all(|mark| "-=+|: \t".contains(mark))
+    text.starts_with("```")
+        || text.contains(['-', '=']) && text.chars().all(|mark| "-=+|: \t".contains(mark))
+}
+
+/// A line without its comment. A spreadsheet's error, such as `#REF!`, is not one.
+fn before_comment(text: &str) -> &str {
+    let (before, comment) = text.split_once('#').unwrap_or((text, ""));
+    let errors = ["N/A", "DIV/0!", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!"];
+    if errors.iter().any(|error| comment.starts_with(error)) { text } else { before }
 }
 
 pub fn read(bytes: &[u8]) -> Outcome<File> {
     let (mut header, mut rows, mut has_names) = (String::new(), Vec::<Row>::new(), false);
     for (line, text) in (1..).zip(crate::text::decode(bytes).lines()) {
-        let mut fields = if is_rule(text) {
-            Vec::new()
-        } else {
-            fields(text.split('#').next().unwrap_or_default())
-        };
+        let mut fields = if is_rule(text) { Vec::new() } else { fields(before_comment(text)) };
         // A line with a number in it may be a mistyped term, so it is never passed over.
         let is_names =
             !has_names && !fields.iter().any(|field| digits(field.trim_end_matches(':')).is_some());
