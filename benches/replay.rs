@@ -2,7 +2,8 @@
 //!
 //! `cargo bench --bench replay -- ENGINE N THREADS...`, such as `-- backtrack 20 64 512`. The jobs
 //! are shaped for the largest thread count. The figures are simulated: they include serial time
-//! and the waits between phases, but no contention for caches or memory.
+//! and the waits between phases, but no contention for caches or memory. Efficiency is against
+//! the best run on one thread, so the board is also counted with jobs that are shaped for one.
 
 use std::error::Error;
 
@@ -22,12 +23,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     let threads = if threads.is_empty() { vec![64, 512] } else { threads };
 
     let most = threads.iter().copied().fold(1, usize::max);
-    let (count, trace) = count_traced(
-        &Counter::new().engine(engine),
-        &Puzzle::new(size)?,
-        Tracing { shaped_for: most, repeats: 1 },
-    )?;
-    assert_eq!(Some(count.total), published(Subset::All, size));
+    let traced = |shaped_for| {
+        let tracing = Tracing { shaped_for, repeats: 1 };
+        let (count, trace) =
+            count_traced(&Counter::new().engine(engine), &Puzzle::new(size)?, tracing)?;
+        assert_eq!(Some(count.total), published(Subset::All, size));
+        Ok::<_, queens::Error>((count, trace))
+    };
+    let (_, lone_trace) = traced(1)?;
+    let (count, trace) = traced(most)?;
+    let best_alone = lone_trace.replay(1).min(trace.replay(1));
     println!(
         "{engine}, N = {size}: {} in {:.1?} on {} threads, {} jobs",
         count.total,
@@ -35,9 +40,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         count.threads,
         trace.jobs()
     );
+    println!(
+        "They are {:.2} times the work of one thread's jobs.",
+        trace.replay(1) / lone_trace.replay(1)
+    );
     for threads in threads {
         let seconds = trace.replay(threads);
-        let efficiency = trace.replay(1) / seconds / threads as f64;
+        let efficiency = best_alone / seconds / threads as f64;
         println!(
             "{threads:>5} threads: {seconds:.3} s, {:.1}% efficiency (simulated)",
             100.0 * efficiency
