@@ -37,7 +37,8 @@ pub enum Error {
     NeedsPlainBoard,
     /// The board or the engine has no such version of the units.
     #[error(
-        "this count has no partition {0}; 1 and 3 suit any count, and 2 the parity engine on even plain boards"
+        "this count has no partition {0}; 1 and 3 suit any count, and 2 the parity engine on even \
+         plain boards"
     )]
     NoSuchPartition(u32),
     /// A name, a square or a shard is not a valid one.

@@ -140,7 +140,8 @@ pub(crate) fn check_symmetry(size: usize, total: u128) -> Result<()> {
         return Ok(());
     }
     Err(Error::Inconsistent(format!(
-        "N = {size} came to {total}, but by the published symmetric counts it must be {wanted} modulo 8; some unit was miscounted"
+        "N = {size} came to {total}, but by the published symmetric counts it must be {wanted} \
+         modulo 8; some unit was miscounted"
     )))
 }
 

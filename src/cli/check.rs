@@ -94,7 +94,8 @@ impl Repeats {
         let at_least = if self.exact().is_some() { "" } else { "At least " };
         match self.first {
             Some((line, earlier)) => Some(format!(
-                "{at_least}{} of them came again. The first repeat is on line {line}, of line {earlier}.",
+                "{at_least}{} of them came again. The first repeat is on line {line}, of line \
+                 {earlier}.",
                 self.count
             )),
             None if self.exact().is_none() => Some(format!(
@@ -132,11 +133,17 @@ impl Demands<'_> {
         let mut given = given.iter().chain(self.board.iter().flat_map(Position::queens));
         if let Some(square) = given.find(|square| !has_queen(square)) {
             return Ok(Some(format!(
-                "this is a solution, but not of this puzzle: it has no queen on the given square {square}"
+                "this is a solution, but not of this puzzle: it has no queen on the given square \
+                 {square}"
             )));
         }
         let mut blocked = blocked.iter().chain(self.board.iter().flat_map(Position::blocked));
-        Ok(blocked.find(has_queen).map(|square| format!("this is a solution, but not of this puzzle: it has a queen on the blocked square {square}")))
+        Ok(blocked.find(has_queen).map(|square| {
+            format!(
+                "this is a solution, but not of this puzzle: it has a queen on the blocked square \
+                 {square}"
+            )
+        }))
     }
 }
 

@@ -245,7 +245,11 @@ fn table(columns: &[Column]) -> String {
         if others.is_empty() { vec![&others[..]] } else { others.chunks(ACROSS).collect() };
     let mut parts: Vec<String> =
         groups.into_iter().map(|group| table_of(&columns[0], group, &counts, has_scores)).collect();
-    parts.push("Ratios are of speed, so higher is faster. ± gives a 95% interval, where there\nwere several runs.".into());
+    parts.push(
+        "Ratios are of speed, so higher is faster. ± gives a 95% interval, where there\nwere \
+         several runs."
+            .into(),
+    );
     parts.join("\n\n")
 }
 

@@ -35,7 +35,8 @@ impl Comparison {
             return Err(Failure::new(
                 CHECK_FAILED,
                 format!(
-                    "N = {size} came to {total}, which does not fit the published symmetric counts modulo 8; some unit was miscounted"
+                    "N = {size} came to {total}, which does not fit the published symmetric \
+                     counts modulo 8; some unit was miscounted"
                 ),
             ));
         }
@@ -44,7 +45,8 @@ impl Comparison {
             (Some(published), _) => Err(Failure::new(
                 CHECK_FAILED,
                 format!(
-                    "N = {size} came to {total}, but the published value is {published}; suspect the hardware, or a bug"
+                    "N = {size} came to {total}, but the published value is {published}; suspect \
+                     the hardware, or a bug"
                 ),
             )),
             (None, Some(reported)) if reported == total => Ok(Comparison::Confirms),

@@ -39,7 +39,8 @@ fn rows(position: &Position) -> Outcome<Vec<usize>> {
         return Ok(rows);
     }
     Err(Failure::input(
-        "rows can show only one queen in each row and column, and no blocked square; use --format board",
+        "rows can show only one queen in each row and column, and no blocked square; use --format \
+         board",
     ))
 }
 

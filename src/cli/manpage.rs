@@ -10,7 +10,8 @@ use super::{EXAMPLES, io};
 
 const ENVIRONMENT: [(&str, &str); 5] = [
     (
-        "SLURM_CPUS_ON_NODE, SLURM_CPUS_PER_TASK, NCPUS, PBS_NUM_PPN, LSB_DJOB_NUMPROC, NSLOTS, RAYON_NUM_THREADS, OMP_NUM_THREADS",
+        "SLURM_CPUS_ON_NODE, SLURM_CPUS_PER_TASK, NCPUS, PBS_NUM_PPN, LSB_DJOB_NUMPROC, NSLOTS, \
+         RAYON_NUM_THREADS, OMP_NUM_THREADS",
         "Each lowers the default number of threads. --threads overrides them.",
     ),
     (
@@ -49,7 +50,8 @@ fn render(root: Command, out: &mut Vec<u8>) -> std::io::Result<()> {
     page.render_name_section(out)?;
     writeln!(
         out,
-        ".SH SYNOPSIS\n\\fBqueens\\fR \\fIN\\fR [options]\n.br\n\\fBqueens\\fR \\fICOMMAND\\fR [options]"
+        ".SH SYNOPSIS\n\\fBqueens\\fR \\fIN\\fR [options]\n.br\n\\fBqueens\\fR \\fICOMMAND\\fR \
+         [options]"
     )?;
     page.render_options_section(out)?;
     for command in root.get_subcommands() {

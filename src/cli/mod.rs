@@ -57,7 +57,8 @@ fn after_help() -> String {
     let examples =
         EXAMPLES.map(|(purpose, command)| format!("  {command:<35}{purpose}\n")).concat();
     format!(
-        "Examples:\n{examples}\nExit codes: 0 done, 1 could not finish, 2 bad input, 3 a check failed, 85 stopped and saved."
+        "Examples:\n{examples}\nExit codes: 0 done, 1 could not finish, 2 bad input, 3 a check \
+         failed, 85 stopped and saved."
     )
 }
 

@@ -37,8 +37,7 @@ impl Recorder {
         terminal: &Terminal,
     ) -> Outcome<Option<Count>> {
         let (mut meter, mut done, path) = (terminal.meter(""), None, path.display());
-        let tell = |event| {
-            match event {
+        let tell = |event| match event {
             Event::Progress(progress) => {
                 meter.show(progress);
 
@@ -50,17 +49,23 @@ impl Recorder {
                 terminal.note(&format!("Resuming {path} at {}.", format::percent(fraction)))
             }
             Event::Unlocked => terminal.warn(&format!(
-                "Warning: {path} cannot be locked here. Only its recent records keep out a second writer."
+                "Warning: {path} cannot be locked here. Only its recent records keep out a second \
+                 writer."
             )),
-            Event::Unsynced => terminal.warn(&format!("Warning: {path} cannot be synced here. A power cut may lose its last minutes.")),
-Event::Waiting(time) => terminal.note(&format!("Another run wrote {path} a moment ago. Waiting up to {} to see whether it goes on.", format::seconds(time.as_secs_f64()))),
-Event::Saved(fraction) => done = Some(fraction),
-Event::Salvaged(copy) => terminal.note(&format!(
+            Event::Unsynced => terminal.warn(&format!(
+                "Warning: {path} cannot be synced here. A power cut may lose its last minutes."
+            )),
+            Event::Waiting(time) => terminal.note(&format!(
+                "Another run wrote {path} a moment ago. Waiting up to {} to see whether it goes \
+                 on.",
+                format::seconds(time.as_secs_f64())
+            )),
+            Event::Saved(fraction) => done = Some(fraction),
+            Event::Salvaged(copy) => terminal.note(&format!(
                 "{path} was damaged. Its sound records are kept, and a copy is in {}.",
                 copy.display()
             )),
             _ => {}
-        }
         };
         let outcome =
             counter.cancel_token(self.token.clone()).count_recorded(puzzle, recording, tell);

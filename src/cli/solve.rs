@@ -55,7 +55,8 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
             let [drawn, rows] =
                 [MAX_POSITION_SIZE, MAX_ROWS].map(|limit| format::grouped(limit as u128));
             return Err(Failure::input(format!(
-                "N = {size} is past the limit: {drawn}, or {rows} for a plain board with --format rows"
+                "N = {size} is past the limit: {drawn}, or {rows} for a plain board with --format \
+                 rows"
             )));
         }
         let rows = construct(size)?;

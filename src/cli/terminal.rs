@@ -139,7 +139,8 @@ fn introduction(
     });
     let (threads, memory) = (format::plural(threads, "thread"), format::bytes(memory));
     format!(
-        "Counting by {engine} (partition {partition}, {simd}) on {threads}{lowered}, with a memory cap of {memory}."
+        "Counting by {engine} (partition {partition}, {simd}) on {threads}{lowered}, with a \
+         memory cap of {memory}."
     )
 }
 
@@ -158,9 +159,12 @@ impl Meter<'_> {
         if let Some(advice) = self.advice.take_if(|_| left > LONG_RUN) {
             let time = format::seconds(left.as_secs_f64());
             self.note(&match progress.remaining {
-None if progress.resources.is_model_thin => format!("This may take over an hour: a sample says {time}, but it met too few solutions to be trusted.{advice}"),
-_ => format!("This will take over an hour: roughly {time}.{advice}"),
-});
+                None if progress.resources.is_model_thin => format!(
+                    "This may take over an hour: a sample says {time}, but it met too few \
+                     solutions to be trusted.{advice}"
+                ),
+                _ => format!("This will take over an hour: roughly {time}.{advice}"),
+            });
         }
         if self.terminal.quiet || running < BAR_AFTER {
             return;

@@ -38,6 +38,7 @@ pub(super) fn check(counter: &Counter, puzzle: &Puzzle, plan: &Plan, total: u128
     }
     let wanted = (8 - symmetric % 8) % 8;
     Err(Error::Inconsistent(format!(
-        "this board came to {total}, but by its symmetric solutions it must be {wanted} modulo 8; some unit was miscounted"
+        "this board came to {total}, but by its symmetric solutions it must be {wanted} modulo 8; \
+         some unit was miscounted"
     )))
 }

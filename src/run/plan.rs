@@ -166,7 +166,8 @@ impl Plan {
     pub fn total(&self, sum: u128) -> Result<u128> {
         if !sum.is_multiple_of(self.multiple) {
             return Err(Error::Inconsistent(format!(
-                "the subtotals add up to {sum}, which should be a multiple of {}; some unit was miscounted",
+                "the subtotals add up to {sum}, which should be a multiple of {}; some unit was \
+                 miscounted",
                 self.multiple
             )));
         }

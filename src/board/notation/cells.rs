@@ -58,7 +58,10 @@ impl Row {
             }
             for mark in field.chars().filter(|&mark| !is_padding(mark)) {
                 let unknown = || {
-                    line.fault(format!("unknown character {mark:?}; use `.` for open, `*` for blocked and `Q` for a queen"))
+                    line.fault(format!(
+                        "unknown character {mark:?}; use `.` for open, `*` for blocked and `Q` \
+                         for a queen"
+                    ))
                 };
                 cells.push(cell(mark).ok_or_else(unknown)?);
             }

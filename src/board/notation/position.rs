@@ -82,14 +82,16 @@ fn one_board(found: Found) -> Attempt {
             let first = u32::from(!rows.contains(&0));
             // A 0 or a repeat could also stand for a column with no queen.
             if !sorted.into_iter().eq(first..first + rows.len() as u32) {
-                let cause = "this is ambiguous: numbers are a board only if they name each row once; draw the board";
+                let cause = "this is ambiguous: numbers are a board only if they name each row \
+                             once; draw the board";
                 return Err(Error::syntax(line, cause));
             }
             board_of_rows(&rows, first).map_err(|error| Error::syntax(line, error.to_string()))?
         }
         Written::Pairs(_) | Written::Chess(_) => {
             let cause = format!(
-                "this is ambiguous: {notation} gives no size, and could be queens or blocked squares; draw the board"
+                "this is ambiguous: {notation} gives no size, and could be queens or blocked \
+                 squares; draw the board"
             );
             return Err(Error::syntax(line, cause));
         }

@@ -128,7 +128,8 @@ fn look_up(
     match sequence.reported(*index, source) {
         Some(reported) if value == Some(reported) => return (Fate::Unconfirmed, None),
         Some(reported) => terms.terminal.warn(&format!(
-            "Warning: line {line}: a({index}) differs from {reported}, which rests on one unconfirmed run."
+            "Warning: line {line}: a({index}) differs from {reported}, which rests on one \
+             unconfirmed run."
         )),
         None => {}
     }

@@ -69,7 +69,11 @@ fn read(path: &Path, args: &Args, terminal: &Terminal) -> Outcome<(Sequence, Vec
         let candidates = file.columns_of_numbers();
         let column = args.column.or(candidates.first().copied()).unwrap_or(2);
         if candidates.len() > 1 && args.column.is_none() {
-            terminal.warn(&format!("Several columns could be the terms: {}. Column {column} is checked; --column picks another.", format::ranges(&candidates)));
+            terminal.warn(&format!(
+                "Several columns could be the terms: {}. Column {column} is checked; --column \
+                 picks another.",
+                format::ranges(&candidates)
+            ));
         }
         let terms = file.terms(column)?;
         if terms[0].index < sequence.first() {
@@ -120,7 +124,10 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
         }
         if let Some(shard) = args.shard {
             questions.iter().try_for_each(|&question| store.count_shard(question, shard))?;
-            terminal.note(&format!("Shard {shard} of every count is done. The same command without --shard prints the table."));
+            terminal.note(&format!(
+                "Shard {shard} of every count is done. The same command without --shard prints \
+                 the table."
+            ));
             return Ok(());
         }
         terms.store = Some(store);

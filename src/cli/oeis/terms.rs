@@ -84,7 +84,15 @@ impl Terms<'_> {
         self.terminal.note(&format!("a({index}) took {time} with {}: {verdict}", counts[0].engine));
         comparison.announce(self.terminal);
         let totals: Vec<u128> = counts.iter().map(|count| count.total).collect();
-        self.sequence.term(&totals).ok_or_else(|| Failure::new(CHECK_FAILED, format!("the counts of a({index}), {totals:?}, cannot all be right; suspect the hardware, or a bug")))
+        self.sequence.term(&totals).ok_or_else(|| {
+            Failure::new(
+                CHECK_FAILED,
+                format!(
+                    "the counts of a({index}), {totals:?}, cannot all be right; suspect the \
+                     hardware, or a bug"
+                ),
+            )
+        })
     }
 
     fn answer(&self, question: Question) -> Option<u128> {

@@ -50,11 +50,21 @@ fn caches(all: &[(u32, u64, usize)]) -> Vec<Cache> {
 /// Two sockets of 96 cores, with two threads each.
 pub fn server() -> Report {
     let machine = Description {
-cpu_model: Some("A Two-Socket Server 9655 96-Core Processor".into()),
-physical_cores: 192, logical_cores: 384, allowed_cpus: Some((0..384).collect()), usable_cpus: 384, allowed_cores: Some(192),
-os: Some("Some Enterprise Linux 9.4 (A Long Code Name), kernel 5.14.0-427.13.1.el9_4.x86_64, x86_64".into()),
-caches: caches(&[(1, 48, 192), (2, 1024, 192), (3, 32_768, 24)]), numa_nodes: Some(2), ..Description::default()
-};
+        cpu_model: Some("A Two-Socket Server 9655 96-Core Processor".into()),
+        physical_cores: 192,
+        logical_cores: 384,
+        allowed_cpus: Some((0..384).collect()),
+        usable_cpus: 384,
+        allowed_cores: Some(192),
+        os: Some(
+            "Some Enterprise Linux 9.4 (A Long Code Name), kernel 5.14.0-427.13.1.el9_4.x86_64, \
+             x86_64"
+                .into(),
+        ),
+        caches: caches(&[(1, 48, 192), (2, 1024, 192), (3, 32_768, 24)]),
+        numa_nodes: Some(2),
+        ..Description::default()
+    };
     let speed = |threads: f64| {
         (threads.min(192.0) + 0.2 * (threads.min(384.0) - 192.0).max(0.0))
             / (1.0 + threads / 2000.0)

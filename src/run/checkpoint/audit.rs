@@ -204,7 +204,8 @@ fn search_terms(
         let searched: u128 = terms.iter().map(search).sum();
         if searched != counted {
             return Err(Error::Inconsistent(format!(
-                "some terms of unit {unit} come to {counted}, but a plain search gives {searched}; the method is at fault, or this machine"
+                "some terms of unit {unit} come to {counted}, but a plain search gives \
+                 {searched}; the method is at fault, or this machine"
             )));
         }
         Ok(terms.len())
@@ -228,8 +229,12 @@ fn recount(
         for &(unit, recount) in finished {
             let record = records[records.partition_point(|record| record.unit < unit)];
             if record.subtotal != recount {
-                let (path, subtotal, host) = (all.paths[record.file as usize].display(), record.subtotal, all.host(record));
-                return Err(Error::Inconsistent(format!("{path}: unit {unit} is recorded as {subtotal} ({host}) but recounts as {recount}")));
+                let (path, subtotal, host) =
+                    (all.paths[record.file as usize].display(), record.subtotal, all.host(record));
+                return Err(Error::Inconsistent(format!(
+                    "{path}: unit {unit} is recorded as {subtotal} ({host}) but recounts as \
+                     {recount}"
+                )));
             }
         }
         Ok(())

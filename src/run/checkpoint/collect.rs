@@ -101,7 +101,8 @@ fn check_same_count(header: &Header, path: &Path, model: &Header, model_path: &P
         != (&model.puzzle, model.subset, model.engine)
     {
         format!(
-            "this file ({}) is not from the same run as {} ({}); board, --unique and engine must all agree",
+            "this file ({}) is not from the same run as {} ({}); board, --unique and engine must \
+             all agree",
             describe(header),
             model_path.display(),
             describe(model)
@@ -110,7 +111,8 @@ fn check_same_count(header: &Header, path: &Path, model: &Header, model_path: &P
         != (model.partition, model.orientation, model.units)
     {
         format!(
-            "this file has partition {0}, but {1} has partition {2}; count this shard into a new file with --partition {2}, or those with --partition {0}",
+            "this file has partition {0}, but {1} has partition {2}; count this shard into a new \
+             file with --partition {2}, or those with --partition {0}",
             header.partition,
             model_path.display(),
             model.partition

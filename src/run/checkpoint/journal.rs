@@ -174,7 +174,8 @@ impl Journal {
 
     fn save(&mut self) -> Result<()> {
         if self.file.metadata().is_ok_and(|metadata| metadata.len() != self.length) {
-            let cause = "something else wrote to this file during the run, so the run's own records are not all in it";
+            let cause = "something else wrote to this file during the run, so the run's own \
+                         records are not all in it";
             return Err(self.failed(io::Error::other(cause)));
         }
         let unsaved = std::mem::take(&mut self.unsaved);

@@ -82,7 +82,8 @@ impl Reader {
     fn damage(&self) -> Error {
         let place = format!("line {} (byte {})", self.lines, self.line_start);
         let cause = format!(
-            "damaged at {place}; the file is unchanged, and `count --salvage` goes on from its sound records"
+            "damaged at {place}; the file is unchanged, and `count --salvage` goes on from its \
+             sound records"
         );
         Error::DamagedCheckpoint(self.path.clone(), cause)
     }

@@ -82,7 +82,12 @@ pub fn check<E: From<Error>>(
         line += text.lines().count();
         pending.drain(..end);
         if pending.len() > LONGEST_CHUNK {
-            return Err(Error::syntax(line, "one list or board goes on past the limit of 64 MiB; put each solution on a line of its own").into());
+            return Err(Error::syntax(
+                line,
+                "one list or board goes on past the limit of 64 MiB; put each solution on a line \
+                 of its own",
+            )
+            .into());
         }
         is_whole = read_more(&mut input, &mut pending)?;
     }
