@@ -10,6 +10,7 @@ files=$(realpath "${1:?usage: $0 DIR}")
 home=$(mktemp -d)
 export WINEPREFIX=$home/prefix WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
 trap 'wineserver --kill || true; rm -rf "$home"' EXIT
+trap 'echo "error: line $LINENO failed" >&2; [[ ! -s errors ]] || cat errors >&2' ERR
 cd "$home"
 python3 -m zipfile --extract "$files"/queens-*-x86_64-pc-windows-gnu.zip .
 mv queens-*/queens.exe .
@@ -26,18 +27,21 @@ __declspec(dllexport) int ProcessPrng(void *bytes, unsigned long long length) {
 }
 SOURCE
 
-# This starts a command in a process group of its own, and presses Ctrl-Break for it once a file exists.
-x86_64-w64-mingw32-gcc -o break.exe -x c - <<'SOURCE'
+# `event.exe EVENT FILE COMMAND` starts a command, and gives it a console's event once the file exists.
+# Wine 8 sends only Ctrl-C, so this delivers the event as Windows does: on a new thread of the process.
+x86_64-w64-mingw32-gcc -o event.exe -x c - <<'SOURCE'
+#include <stdlib.h>
 #include <windows.h>
 int main(int count, char **arguments) {
     STARTUPINFOA start = {sizeof start};
     PROCESS_INFORMATION child;
     DWORD status;
-    AllocConsole();
-    if (!CreateProcessA(0, arguments[2], 0, 0, TRUE, CREATE_NEW_PROCESS_GROUP, 0, 0, &start, &child)) return 1;
-    while (GetFileAttributesA(arguments[1]) == INVALID_FILE_ATTRIBUTES) Sleep(50);
-    GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, child.dwProcessId);
-    if (WaitForSingleObject(child.hProcess, 30000) != WAIT_OBJECT_0) TerminateProcess(child.hProcess, 2);
+    void *deliver = GetProcAddress(GetModuleHandleA("kernelbase"), "CtrlRoutine");
+    void *event = (void *)(INT_PTR)atoi(arguments[1]);
+    if (!deliver || !CreateProcessA(0, arguments[3], 0, 0, TRUE, 0, 0, 0, &start, &child)) return 1;
+    while (GetFileAttributesA(arguments[2]) == INVALID_FILE_ATTRIBUTES) Sleep(50);
+    CreateRemoteThread(child.hProcess, 0, 0, deliver, event, 0, 0);
+    if (WaitForSingleObject(child.hProcess, 10000) != WAIT_OBJECT_0) TerminateProcess(child.hProcess, 2);
     GetExitCodeProcess(child.hProcess, &status);
     return status;
 }
@@ -75,8 +79,10 @@ until [[ -s long ]]; do sleep 0.1; done
 exits 1 queens "${long[@]}"
 wait $!
 
-echo "Ctrl-Break saves."
-exits 85 wine break.exe broken 'queens.exe 24 --engine backtrack --checkpoint broken'
+echo "Ctrl-C, Ctrl-Break and closing the console each save."
+for event in 0 1 2; do
+    exits 85 wine event.exe $event event$event "queens.exe 24 --engine backtrack --checkpoint event$event"
+done
 
 echo "Workers are pinned, and the machine is described."
 queens scale 12 --runs 1 --pin --format json >scale.json
