@@ -41,7 +41,7 @@ pub struct Report {
     pub seconds: f64,
     /// The largest board that every CPU finished by `parity`, which tells how much memory was tried.
     largest_n: usize,
-    /// The median of the CPUs' trends.
+    /// The mean of the CPUs' trends.
     trend: Option<f64>,
     pub cpus: Vec<Cpu>,
 }
@@ -56,6 +56,7 @@ pub struct Setting {
 }
 
 /// The upper one of two middle values, so that of two CPUs the slower can be named.
+/// Of two in the middle it takes the greater, so that one slow CPU of two is set against the other.
 fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
     let mut values: Vec<f64> = values.collect();
     values.sort_by(f64::total_cmp);
@@ -108,7 +109,8 @@ impl Report {
             mark_the_slow(&mut cpus, kinds);
         }
         let passed = cpus.iter().all(|cpu| cpu.errors == 0 && cpu.rounds > 0);
-        let trend = median(cpus.iter().filter_map(|cpu| cpu.trend));
+        let trends: Vec<f64> = cpus.iter().filter_map(|cpu| cpu.trend).collect();
+        let trend = (!trends.is_empty()).then(|| trends.iter().sum::<f64>() / trends.len() as f64);
         Report { passed, pinned: *is_pinned, simd: simd.clone(), seconds, largest_n, trend, cpus }
     }
 
