@@ -39,7 +39,8 @@ int main(int count, char **arguments) {
     void *deliver = GetProcAddress(GetModuleHandleA("kernelbase"), "CtrlRoutine");
     void *event = (void *)(INT_PTR)atoi(arguments[1]);
     if (!deliver || !CreateProcessA(0, arguments[3], 0, 0, TRUE, 0, 0, 0, &start, &child)) return 1;
-    while (GetFileAttributesA(arguments[2]) == INVALID_FILE_ATTRIBUTES) Sleep(50);
+    while (GetFileAttributesA(arguments[2]) == INVALID_FILE_ATTRIBUTES)
+        if (WaitForSingleObject(child.hProcess, 50) == WAIT_OBJECT_0) return 1;
     CreateRemoteThread(child.hProcess, 0, 0, deliver, event, 0, 0);
     if (WaitForSingleObject(child.hProcess, 10000) != WAIT_OBJECT_0) TerminateProcess(child.hProcess, 2);
     GetExitCodeProcess(child.hProcess, &status);
@@ -74,7 +75,7 @@ grep -q ' cpu=[^ ]' 1.ckpt
 echo "A running count shows as running, and keeps a second writer out."
 long=(24 --engine backtrack --threads 1 --checkpoint long)
 exits 85 queens "${long[@]}" --time-limit 8 &
-until [[ -s long ]]; do sleep 0.1; done
+timeout 30 sh -c 'until [ -s long ]; do sleep 0.1; done'
 [[ $(queens status long --format json) == *'"running":[1]'* ]]
 exits 1 queens "${long[@]}"
 wait $!
