@@ -20,6 +20,8 @@ use crate::simd::Backend;
 /// Up to this long, the board is searched once, and all its units end together. A longer count is
 /// searched unit by unit, which is more work, so that a checkpoint can keep a part of it.
 const AT_ONCE_SECONDS: f64 = 30.0;
+/// The two searches' models can be out by a few times, so this one must win by so many.
+const LEAST_GAIN: f64 = 4.0;
 /// The units whose searches are modelled, to stand for them all.
 const SAMPLED_UNITS: usize = 32;
 /// A search is cut into parts of about this long, and into at most so many.
@@ -54,7 +56,7 @@ fn add_units(
 }
 
 impl Tight {
-    /// This way of counting units of this depth, if it should take less than `seconds`.
+    /// This way of counting units of this depth, if it should take far less than `seconds`.
     pub fn if_quicker(
         seconds: f64,
         grid: &Grid,
@@ -65,7 +67,7 @@ impl Tight {
         let seconds_per_node = costs.narrowest_node * 1e-9;
         let whole = reduced(grid);
         let at_once = nodes(backend, &whole) * seconds_per_node;
-        if at_once >= seconds {
+        if at_once * LEAST_GAIN >= seconds {
             return None;
         }
         let mut units = Vec::new();
@@ -78,7 +80,7 @@ impl Tight {
             let sum: f64 = sample.map(|unit| tight.seconds_of(&tight.board_of(unit))).sum();
             tight.seconds = sum / SAMPLED_UNITS as f64 * tight.units.len() as f64;
         }
-        (tight.seconds < seconds).then_some(tight)
+        (tight.seconds * LEAST_GAIN < seconds).then_some(tight)
     }
 
     /// The board whose solutions are a unit's.
