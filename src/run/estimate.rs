@@ -19,7 +19,7 @@ use crate::engine::{Allowance, Sampler, Stratum};
 use crate::{Counter, Engine, Error, Puzzle, Result, Simd, Subset, platform};
 
 /// A machine's own speed wanders by about this share, which no sampling removes.
-const MACHINE_NOISE: f64 = 0.05;
+const MACHINE_NOISE: f64 = 0.1;
 
 /// The share of an estimate's time that goes to the count itself.
 const FORECAST_SHARE: f64 = 0.15;
