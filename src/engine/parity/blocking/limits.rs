@@ -35,7 +35,7 @@ pub struct Limits {
 }
 
 fn table_bytes(model: &Model, extent: Extent) -> u64 {
-    (model.class.table_lines(extent) * size_of::<Line>()) as u64
+    (model.job_lines(extent) * size_of::<Line>()) as u64
 }
 
 /// The cells that one place on a colour's held columns brings to its list, and that one place on the

@@ -8,7 +8,7 @@ use super::setup::Setup;
 use super::tuning::Tuning;
 use crate::board::Grid;
 use crate::engine::Stop;
-use crate::engine::parity::kernel::{KERNELS, Kernel, MAX_BATCH_SHEETS, Table};
+use crate::engine::parity::kernel::{KERNELS, Kernel, MAX_BATCH_SHEETS};
 use crate::engine::parity::sum::{Layout, plain};
 use crate::simd::Backend;
 use crate::{Puzzle, Result, Simd};
@@ -122,7 +122,7 @@ impl LoneKernel {
     /// that are asked for.
     pub fn run(&self, seed: u64, cells: usize, wanted: &[[usize; 2]]) -> Vec<u64> {
         let (held, streamed) = (self.held(), self.streamed(seed, cells));
-        with_scratch(Table::lines_for(held.cells.len(), cells), |scratch, mut memory| {
+        with_scratch(self.setup().lines_for(held.cells.len(), cells), |scratch, mut memory| {
             let table = self.setup().fill(held, &streamed, scratch, &mut memory);
             wanted.iter().map(|&[held, streamed]| table.count(held, streamed)).collect()
         })

@@ -6,7 +6,7 @@ use std::ops::Range;
 use oorandom::Rand64;
 
 use super::cell_sample::CellSample;
-use super::product::Product;
+use super::product::{Extent, Product};
 use super::tuning::Tuning;
 use crate::engine::parity::kernel::{BestCells, KERNELS, Kernel, Load, MAX_BATCH_SHEETS, SHEET};
 use crate::engine::parity::sum::{Axis, Class, Flip, Panel, Tile, Tiling, within};
@@ -236,6 +236,21 @@ impl Model {
         }
         seconds_per_size += class.nanoseconds(&tuning.costs) * 1e-9;
         Model { class, flip, panels, methods, size, seconds_per_size }
+    }
+
+    /// The most lines that a job takes: its tables, and then what a kernel needs to fill the last.
+    pub fn job_lines(&self, extent: Extent) -> usize {
+        let mut spare = 0;
+        for (colour, method) in self.methods.iter().enumerate() {
+            for layout in 0..self.class.layouts(colour).len() {
+                let held_places = extent.band * extent.columns[colour];
+                let held = held_places * self.class.most_held_cells(colour, layout);
+                let streamed = extent.columns[1 - colour]
+                    * self.class.most_lines(colour, layout, Axis::StreamedColumns);
+                spare = spare.max(method.kernel.spare_lines(held, streamed));
+            }
+        }
+        self.class.table_lines(extent) + spare
     }
 
     /// A tile with the longest of each side that any panel has.

@@ -6,7 +6,7 @@
 //!     for each streamed row place          ─┐
 //!       for each piece of each colour      ─┘ a job   tables: the thread's own
 //!         for each table that is needed    product    one for each colour, or one for each shape
-//!           for each batch of its sheets   here       those sheets: in the L2 or L3 cache
+//!           for each batch of its sheets   here       their sums: in the L2 or L3 cache
 //!             for each leaf of the list    kernel     a block and its ANDs: in the L1 cache
 //!               for each streamed placement that reaches the leaf
 //!                 test it against 512 held ones, and add the pairs to the table
@@ -31,7 +31,6 @@ pub struct Scratch {
 
 thread_local! {
     static SCRATCH: RefCell<(Scratch, Pages<Line>)> = RefCell::default();
-
 }
 
 /// Lends out this thread's scratch, and room for tables of this many lines in all.
@@ -69,7 +68,7 @@ impl Streamed {
 
 impl Setup<'_> {
     /// Counts the pairs of each held cell and each streamed one, into a table that is taken from
-    /// `memory`. The table is meaningless once the stop flag is set.
+    /// `memory`. The kernel's spare lines must follow. The table is meaningless once the stop flag is set.
     pub fn fill<'m>(
         &self,
         held: &Held,
@@ -87,9 +86,9 @@ impl Setup<'_> {
         } else {
             match &held.form {
                 Form::Empty => {}
-                Form::Packed(list) => self.stream(&**list, streamed, scratch, &mut table),
+                Form::Packed(list) => self.stream(&**list, streamed, scratch, &mut table, memory),
                 Form::Loose(most) => cells.pack_in_parts(self, *most, |list| {
-                    self.stream(list, streamed, scratch, &mut table)
+                    self.stream(list, streamed, scratch, &mut table, memory)
                 }),
             }
             self.backend.run(table.reaching(self.tuning.ceiling))
@@ -119,6 +118,7 @@ impl Setup<'_> {
         streamed: &Streamed,
         scratch: &mut Scratch,
         table: &mut Table,
+        spare: &mut [Line],
     ) {
         let (Scratch { lister, kernels }, target) = (scratch, self.target());
         lister.start(self.backend, target.quarter, streamed.rows);
@@ -133,7 +133,12 @@ impl Setup<'_> {
                 lister.cell(self.backend, target.quarter, columns, &mut |mut found| {
                     while !found.is_empty() {
                         if room == 0 {
-                            list.flush(kernels, &target, &rows, table.sheets(sheets.clone()));
+                            list.flush(
+                                kernels,
+                                &target,
+                                &rows,
+                                table.sheets(sheets.clone(), spare),
+                            );
                             room = self.batch;
                         }
                         let now = found.take(room);
@@ -143,7 +148,7 @@ impl Setup<'_> {
                 });
             }
             if room < self.batch {
-                list.flush(kernels, &target, &rows, table.sheets(sheets));
+                list.flush(kernels, &target, &rows, table.sheets(sheets, spare));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::tuning::Tuning;
 use crate::engine::Stop;
-use crate::engine::parity::kernel::{Kernel, Target};
+use crate::engine::parity::kernel::{Kernel, Table, Target};
 use crate::engine::parity::sum::Layout;
 use crate::simd::Backend;
 
@@ -33,8 +33,17 @@ impl Setup<'_> {
         }
     }
 
-    /// The sheets in each batch, for a table with this many. Batches are as even as may be.
+    /// The sheets in each batch, for a table with this many. Batches are as even as may be, but
+    /// for a kernel's sake their sheets come in twos.
     pub fn sheets_per_batch(&self, sheets: usize) -> usize {
-        sheets.div_ceil(sheets.div_ceil(self.batch_sheets).max(1)).max(1)
+        let twos = sheets.div_ceil(2).max(1);
+        let batches = twos.div_ceil(self.batch_sheets.div_ceil(2));
+        2 * twos.div_ceil(batches)
+    }
+
+    /// The lines that filling one table takes.
+    pub fn lines_for(&self, held_cells: usize, streamed_cells: usize) -> usize {
+        Table::lines_for(held_cells, streamed_cells)
+            + self.kernel.spare_lines(held_cells, streamed_cells)
     }
 }

@@ -132,7 +132,7 @@ impl<'a> Lists<'a> {
         let extent =
             Extent { band: tile.band.len(), columns: tile.columns.each_ref().map(Range::len) };
         let job = nest::Job { tile, rows, lists, only };
-        let sums = with_scratch(class.table_lines(extent), |scratch, memory| {
+        let sums = with_scratch(self.model().job_lines(extent), |scratch, memory| {
             class.sums(&job, scratch, memory)
         });
         // A stop cuts tables short.

@@ -9,7 +9,7 @@ use super::held::{Form, Held, in_turn};
 use super::nest::{Streamed, with_scratch};
 use super::sizes::{SizedTile, Sizes};
 use crate::engine::parity::Parity;
-use crate::engine::parity::kernel::{SHEET, Table};
+use crate::engine::parity::kernel::SHEET;
 use crate::engine::parity::sum::{Axis, Panel, Tile, within};
 use crate::engine::{Allowance, Stop, pick};
 
@@ -101,7 +101,7 @@ fn of_colour(
         let windows: Vec<_> = streamed.columns.chunks(length.min(most_streamed)).collect();
         let scale = (sets.len() * windows.len() * pieces[1 - colour].len()) as f64;
         streamed.columns = pick(&windows, random).to_vec();
-        let lines = Table::lines_for(held.cells.len(), streamed.columns.len());
+        let lines = setup.lines_for(held.cells.len(), streamed.columns.len());
         let fill = || {
             with_scratch(lines, |scratch, mut memory| {
                 drop(setup.fill(&held, &streamed, scratch, &mut memory))

@@ -54,6 +54,9 @@ pub trait Kernel: Sync {
     /// The most bytes that its part of a [`Scratch`] holds, for batches of this many placements.
     fn scratch_bytes(&self, batch: usize) -> u64;
 
+    /// The [`Sheets::spare`] lines that it needs, for a table of so many cells.
+    fn spare_lines(&self, held_cells: usize, streamed_cells: usize) -> usize;
+
     /// The cells that it would like in a list, and in a batch. Only the cells' sizes are looked at.
     fn best_cells(&self, load: &Load, costs: &Costs) -> BestCells;
 

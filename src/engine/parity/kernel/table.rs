@@ -30,6 +30,8 @@ pub struct Excess {
 pub struct Sheets<'a> {
     pub lines: &'a mut [Line],
     pub held_cells: usize,
+    /// Memory for a flush to work in. It holds anything, before and after.
+    pub spare: &'a mut [Line],
 }
 
 impl<'a> Table<'a> {
@@ -46,9 +48,9 @@ impl<'a> Table<'a> {
         Table { lines, held_cells, excess: Vec::new() }
     }
 
-    pub fn sheets(&mut self, sheets: Range<usize>) -> Sheets<'_> {
+    pub fn sheets<'s>(&'s mut self, sheets: Range<usize>, spare: &'s mut [Line]) -> Sheets<'s> {
         let lines = &mut self.lines[sheets.start * self.held_cells..sheets.end * self.held_cells];
-        Sheets { lines, held_cells: self.held_cells }
+        Sheets { lines, held_cells: self.held_cells, spare }
     }
 
     /// The entries of some held cells in one sheet.
@@ -72,19 +74,6 @@ impl<'a> Table<'a> {
         let found =
             self.excess.iter().find(|excess| (excess.held, excess.streamed) == (held, streamed));
         u64::from(self.entry(held, streamed)) + found.map_or(0, |excess| excess.amount)
-    }
-}
-
-impl Sheets<'_> {
-    #[inline(always)]
-    pub fn entries(&mut self) -> &mut [u16] {
-        bytemuck::cast_slice_mut(self.lines)
-    }
-
-    /// Where an entry is among [`Sheets::entries`].
-    #[inline(always)]
-    pub fn place(&self, held: usize, streamed: usize) -> usize {
-        (streamed / SHEET * self.held_cells + held) * SHEET + streamed % SHEET
     }
 }
 

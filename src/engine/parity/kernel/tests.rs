@@ -87,16 +87,12 @@ fn entry(
         later_columns: (columns >> 32) as u32,
     };
     list.push(&mut scratch, cells[1], placements);
-    let mut lines: Pages<Line> = Pages::zeroed(MAX_HELD_CELLS * MAX_BATCH_SHEETS);
-    let mut sheets = Sheets { lines: &mut lines, held_cells: MAX_HELD_CELLS };
-    let place = sheets.place(cells[0], cells[1]);
-    list.flush(
-        &mut scratch,
-        &target,
-        &Vec::from_iter(0..queens),
-        Sheets { lines: sheets.lines, ..sheets },
-    );
-    sheets.entries()[place]
+    let [held_cells, streamed_cells] = cells.map(|cell| cell + 1);
+    let mut lines: Pages<Line> = Pages::zeroed(Table::lines_for(held_cells, streamed_cells));
+    let mut spare: Pages<Line> = Pages::zeroed(kernel.spare_lines(held_cells, streamed_cells));
+    let sheets = Sheets { lines: &mut lines, held_cells, spare: &mut spare };
+    list.flush(&mut scratch, &target, &Vec::from_iter(0..queens), sheets);
+    *bytemuck::cast_slice(&lines).last().unwrap()
 }
 
 #[test]
@@ -114,6 +110,15 @@ fn every_kernel_is_exact_up_to_16_bits_and_then_saturates() {
         (3, 512),
         (3, 513),
         (2, 32_767),
+        // Both sides of a full byte, and more spills than may wait.
+        (127, 1),
+        (128, 1),
+        (129, 1),
+        (17, 15),
+        (1, 127),
+        (1, 128),
+        (1, 257),
+        (600, 15),
         (255, 257),
         (256, 256),
         (1, 65_536),

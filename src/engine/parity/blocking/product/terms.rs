@@ -170,7 +170,7 @@ mod tests {
         let (mut memory, amount) = (&mut lines[..], 1 << 40);
         let tables = [0, 1].map(|_| {
             let mut table = Table::new(&mut memory, 512, 512);
-            table.sheets(0..16).lines.fill(Line::ONES);
+            table.sheets(0..16, &mut []).lines.fill(Line::ONES);
             table.excess.push(Excess { held: 7, streamed: 7, amount });
             table
         });

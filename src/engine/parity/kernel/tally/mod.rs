@@ -66,6 +66,10 @@ impl Kernel for Tally {
         Batch::bytes(2, batch) + (batch * each + PAIR_LINES * size_of::<Line>()) as u64
     }
 
+    fn spare_lines(&self, _held_cells: usize, _streamed_cells: usize) -> usize {
+        0
+    }
+
     fn best_cells(&self, _load: &Load, _costs: &Costs) -> BestCells {
         BEST_CELLS
     }

@@ -1,22 +1,26 @@
-//! Adds a block's pairs to the table where they are many, at a cost that does not grow with them.
+//! Adds a block's pairs to the sums where they are many, at a cost that does not grow with them.
 //!
 //! The tests of one streamed cell go through carry-save adders into four bit planes, which give
-//! each held placement a 4-bit count. After a sheet's 32 cells the planes are interleaved into
-//! nibbles and *turned* with a 16-bit transpose. Each held placement then has one vector, its
-//! counts against those cells, which is added to its own cell's line of the table.
+//! each held placement a 4-bit count. Those are kept as [`Nibbles`], and *turned* once every cell
+//! has been tested.
 //!
 //! # Widths
 //!
-//! A carry out of the fourth plane adds 16 to the table at once. Table entries saturate.
+//! A carry out of the fourth plane is kept aside, and then adds 16 to its sum.
 
 use super::Tests;
-use super::partners::{Tables, Window};
+use super::nibbles::{Nibbles, PLANES};
+use super::partners::{Tables, WINDOW, Window};
 use super::record::{MAX_CELLS, Records};
+use super::sums::{LINE_CELLS, Sums};
 use crate::board::bits;
-use crate::engine::parity::kernel::{BLOCK, MAX_BATCH_SHEETS, SHEET, Sheets, columns};
+use crate::engine::parity::kernel::BLOCK;
 use crate::simd::{Bits, Isa, Line, MAX_LANES, Vector, prefetch_far};
 
-const PLANES: usize = 4;
+/// The tests that are added to the planes in one go.
+const CHUNK: usize = 4;
+/// The carries of one window: at most one for each chunk, and a chunk may be a single test.
+const MOST_CARRIES: usize = WINDOW;
 
 /// Where each cell's placements end, among those at a leaf.
 pub struct Ends {
@@ -47,193 +51,163 @@ impl Ends {
     }
 }
 
-/// The counts of a sheet's cells. Nibble i of line `[k][cell]` is that of held placement 4i + k.
-pub struct Counts([[Line; SHEET]; PLANES]);
+/// What a block's pairs wait in, on their way to the sums.
+pub struct Counts {
+    nibbles: [Nibbles; MAX_CELLS / LINE_CELLS],
+    carries: Carries,
+}
 
 impl Counts {
     pub fn new() -> Counts {
-        Counts([[Line::ZERO; _]; _])
+        let carries = Carries { lines: [Line::ZERO; _], cells: [0; _], count: 0 };
+        Counts { nibbles: [Nibbles::ZERO; _], carries }
     }
+}
 
-    /// Interleaves the planes of one cell.
+/// Carries out of the planes. A call in the tests' loop would cost it its registers, so they wait.
+struct Carries {
+    /// A bit for each held placement.
+    lines: [Line; MOST_CARRIES],
+    /// The streamed cell of each line.
+    cells: [u16; MOST_CARRIES],
+    count: usize,
+}
+
+impl Carries {
     #[inline(always)]
-    fn set<I: Isa>(&mut self, cell: usize, [ones, twos, fours, eights]: [I::Wide; PLANES]) {
-        let (ones, twos) = interleave(ones, twos, 1, 0x5555_5555);
-        let (fours, eights) = interleave(fours, eights, 1, 0x5555_5555);
-        let (first, third) = interleave(ones, fours, 2, 0x3333_3333);
-        let (second, fourth) = interleave(twos, eights, 2, 0x3333_3333);
-        for (lines, nibbles) in self.0.iter_mut().zip([first, second, third, fourth]) {
-            lines[cell % SHEET].set::<I>(nibbles);
+    fn keep<I: Isa>(&mut self, carries: I::Wide, cell: usize) {
+        if carries.any() {
+            self.lines[self.count].set::<I>(carries);
+            self.cells[self.count] = cell as u16;
+            self.count += 1;
         }
     }
 
-    /// Adds each held placement's counts to its cell's line.
-    ///
-    /// # Safety
-    /// Each of `lines` must be the start of a line of `sheet`, in bytes.
-    #[inline(always)]
-    unsafe fn turn<V: Vector>(&self, lines: &[u32; BLOCK], sheet: &mut [Line]) {
-        debug_assert!(lines.iter().all(|&start| (start as usize) < size_of_val(sheet)));
-        let (nibble, entries) = (V::splat(0x000f_000f), sheet.as_mut_ptr().cast::<u16>());
-        for (k, nibbles) in self.0.iter().enumerate() {
-            let matrix: &[u16] = bytemuck::cast_slice(nibbles);
-            // Each column of the matrix holds four held placements, and eight columns come at a time.
-            for (eight, lines) in lines.as_chunks::<{ 8 * 16 }>().0.iter().enumerate() {
-                for part in (0..SHEET).step_by(V::BYTES / 2) {
-                    let turned = columns::<V>(&matrix[part * SHEET + eight * 8..], SHEET);
-                    for (column, four) in turned.into_iter().enumerate() {
-                        for place in 0..4 {
-                            let counts = four.shr(4 * place as u32).and(nibble);
-                            let start = lines[16 * column + 4 * place + k % 4] as usize;
-                            // SAFETY: the caller vouches for the cell's line, and `part` is in it.
-                            unsafe {
-                                let line = entries.add(part).byte_add(start);
-                                V::load(line).saturating_add_u16(counts).store(line);
-                            }
-                        }
-                    }
+    #[inline(never)]
+    fn add(&mut self, places: &[u32; BLOCK], sums: &mut Sums) {
+        for (line, &cell) in self.lines[..std::mem::take(&mut self.count)].iter().zip(&self.cells) {
+            let not_zero = |(number, &word): (usize, &u64)| u32::from(word != 0) << number;
+            for number in bits(line.0.iter().enumerate().map(not_zero).sum()) {
+                let mut word = line.0[number];
+                while word != 0 {
+                    let place = places[64 * number + word.trailing_zeros() as usize];
+                    sums.add(&[place + u32::from(cell)], 1 << PLANES);
+                    word &= word - 1;
                 }
             }
         }
     }
 }
 
-/// Swaps the fields of `low` that `mask` leaves out with those of `high` that it takes.
-#[inline(always)]
-fn interleave<B: Bits>(low: B, high: B, width: u32, mask: u32) -> (B, B) {
-    let mask = B::splat(mask);
-    (
-        low.and(mask).or(high.shl(width).without(mask)),
-        low.shr(width).and(mask).or(high.without(mask)),
-    )
-}
-
 /// The counts of one streamed cell, as ones, twos, fours and eights.
-struct Planes<'a, 'b, I: Isa> {
-    planes: [I::Wide; PLANES],
-    /// Where a carry out of the top goes.
-    place: (&'a [u16; BLOCK], usize, &'a mut Sheets<'b>),
-}
+struct Planes<B>([B; PLANES]);
 
-impl<I: Isa> Planes<'_, '_, I> {
+impl<B: Bits> Planes<B> {
+    /// Gives the carries out of the top.
     #[inline(always)]
-    fn add(&mut self, tests: [I::Wide; 4]) {
-        let [ones, twos, fours, eights] = self.planes;
+    fn add(&mut self, tests: [B; CHUNK]) -> B {
+        let [ones, twos, fours, eights] = self.0;
         let (ones, first) = ones.add_bits(tests[0], tests[1]);
         let (ones, second) = ones.add_bits(tests[2], tests[3]);
-        let (twos, carry) = twos.add_bits(first, second);
-        let higher = fours.and(carry);
-        self.planes = [ones, twos, fours.xor(carry), eights.xor(higher)];
-        if eights.and(higher).any() {
-            let (mut line, (cells, cell, sheets)) = (Line::ZERO, &mut self.place);
-            line.set::<I>(higher.without(self.planes[3]));
-            carry_out(line, cells, *cell, sheets);
-        }
+        let (twos, to_fours) = twos.add_bits(first, second);
+        let to_eights = fours.and(to_fours);
+        self.0 = [ones, twos, fours.xor(to_fours), eights.xor(to_eights)];
+        eights.and(to_eights)
     }
 }
 
-/// Adds 16 to a streamed cell's entry for each of some held placements.
-#[cold]
-fn carry_out(carries: Line, cells: &[u16; BLOCK], cell: usize, sheets: &mut Sheets) {
-    for (mut word, cells) in carries.0.into_iter().zip(cells.chunks_exact(64)) {
-        while word != 0 {
-            let place = sheets.place(cells[word.trailing_zeros() as usize].into(), cell);
-            let entry = &mut sheets.entries()[place];
-            (*entry, word) = (entry.saturating_add(1 << PLANES), word & (word - 1));
-        }
+/// The partners of a chunk's placements. The last `unused` of them, at most three, find none.
+///
+/// # Safety
+/// As for [`Tables::partners`], for `index` + 3.
+#[inline(always)]
+unsafe fn chunk<I: Isa, const QUEENS: usize>(
+    tables: &Tables,
+    window: &Window,
+    index: usize,
+    unused: usize,
+) -> [I::Wide; CHUNK] {
+    static WANTED: [u16; 2 * CHUNK - 1] = [!0, !0, !0, !0, 0, 0, 0];
+    let mut tests = [I::Wide::splat(0); CHUNK];
+    for (place, test) in tests.iter_mut().enumerate() {
+        let wanted = if place == 0 { !0 } else { WANTED[unused % CHUNK + place] };
+        // SAFETY: the caller vouches for the index.
+        *test = unsafe { tables.partners_if::<I, QUEENS>(window, index + place, wanted) };
     }
+    tests
 }
-
-/// The lines from 4 − n on keep the first n of four tests.
-static KEEP: [Line; 7] =
-    [Line::ONES, Line::ONES, Line::ONES, Line::ONES, Line::ZERO, Line::ZERO, Line::ZERO];
 
 /// # Safety
-/// Each sheet must have a line for each held cell, and `ends` must be those of the placements.
+/// The sums must have a place for each held cell and each streamed one.
 #[inline(always)]
 pub unsafe fn add<I: Isa, const QUEENS: usize>(
     Tests { records, tables, window, cells }: Tests<QUEENS>,
     ends: &Ends,
-    sheets: &mut Sheets,
-    counts: &mut [Counts; MAX_BATCH_SHEETS],
+    sums: &mut Sums,
+    Counts { nibbles, carries }: &mut Counts,
 ) {
-    let (held_cells, mut lines) = (sheets.held_cells, [0; BLOCK]);
-    for (line, &cell) in lines.iter_mut().zip(cells) {
-        *line = u32::from(cell) * size_of::<Line>() as u32;
+    // Where the sums of each held placement's cell start.
+    let (stride, mut places) = (sums.stride() as u32, [0; BLOCK]);
+    for (place, &cell) in places.iter_mut().zip(cells) {
+        *place = u32::from(cell) * stride;
     }
+
     // The placements from `base` to `base + decoded` are in the window, and `index` is among them.
-    let (mut lasts, mut base, mut decoded, mut index) = (&ends.lasts[..ends.count], 0, 0, 0);
-    let mut touched = 0;
+    let (mut base, mut decoded, mut index) = (0, 0, 0);
+    let mut lasts = &ends.lasts[..ends.count];
+    let mut touched_lines = 0;
     while let Some(&first) = lasts.first() {
-        let sheet = records.cell(first as usize) / SHEET;
-        let (start, mut wanted) =
-            (sheets.lines.as_ptr().wrapping_add(sheet * held_cells), &lines[..]);
-        let (counts, mut empty) = (&mut counts[sheet], u32::MAX);
-        touched |= 1 << sheet;
+        let line = records.cell(first as usize) / LINE_CELLS;
+        let (nibbles, mut empty_cells) = (&mut nibbles[line], u64::MAX);
+        touched_lines |= 1 << line;
+
+        // The sums are fetched a few lines with each cell, so as to arrive during the tests.
+        let start = sums.start().wrapping_add(line * LINE_CELLS);
+        let fetch = |&place: &u32| prefetch_far(start.wrapping_add(place as usize));
+        let mut unfetched = places.as_chunks::<{ BLOCK / LINE_CELLS }>().0.iter();
+
         while let [last, later @ ..] = lasts {
             let cell = records.cell(*last as usize);
-            if cell / SHEET != sheet {
+            if cell / LINE_CELLS != line {
                 break;
             }
-            if let Some((now, later)) = wanted.split_first_chunk::<{ BLOCK / SHEET }>() {
-                now.iter().for_each(|&line| prefetch_far(start.wrapping_byte_add(line as usize)));
-                wanted = later;
+            if let Some(few) = unfetched.next() {
+                few.iter().for_each(fetch);
             }
-            let mut planes =
-                Planes::<I> { planes: [I::Wide::splat(0); PLANES], place: (cells, cell, sheets) };
-            loop {
+            let mut planes = Planes([I::Wide::splat(0); PLANES]);
+            while base + index <= *last as usize {
                 if index == decoded {
+                    if carries.count > 0 {
+                        carries.add(&places, sums);
+                    }
                     base += decoded;
                     (decoded, index) = (window.decode::<I::Vector, QUEENS>(records, base), 0);
                 }
                 let end = (*last as usize + 1 - base).min(decoded);
                 // SAFETY: each index is at most three past a placement in the window.
                 unsafe {
-                    while index + 4 < end {
-                        planes.add(four::<I, QUEENS>(tables, window, index));
-                        index += 4;
+                    while index + CHUNK < end {
+                        let tests = chunk::<I, QUEENS>(tables, window, index, 0);
+                        carries.keep::<I>(planes.add(tests), cell);
+                        index += CHUNK;
                     }
-                    let (mut tests, keep) =
-                        (four::<I, QUEENS>(tables, window, index), (index + 4 - end) % 4);
-                    for place in 1..4 {
-                        tests[place] = tests[place].and(KEEP[keep + place].get::<I>());
-                    }
-                    planes.add(tests);
+                    let tests = chunk::<I, QUEENS>(tables, window, index, index + CHUNK - end);
+                    carries.keep::<I>(planes.add(tests), cell);
                 }
                 index = end;
-                if base + end > *last as usize {
-                    break;
-                }
             }
-            counts.set::<I>(cell, planes.planes);
-            (lasts, empty) = (later, empty & !(1 << (cell % SHEET)));
+            nibbles.set::<I>(cell, planes.0);
+            empty_cells &= !(1 << (cell % LINE_CELLS));
+            lasts = later;
         }
-        for cell in bits(empty) {
-            counts.0.iter_mut().for_each(|lines| lines[cell] = Line::ZERO);
-        }
+        nibbles.clear(empty_cells);
+        unfetched.flatten().for_each(fetch);
     }
-    // Turning comes last, because the table's lines would push the tests' out of the L1 cache.
-    for sheet in bits(touched) {
-        // SAFETY: the caller vouches for the sheet's lines.
-        unsafe {
-            counts[sheet]
-                .turn::<I::Vector>(&lines, &mut sheets.lines[sheet * held_cells..][..held_cells])
-        };
-    }
-}
 
-/// # Safety
-/// As for [`Tables::partners`], for `index` + 3.
-#[inline(always)]
-unsafe fn four<I: Isa, const QUEENS: usize>(
-    tables: &Tables,
-    window: &Window,
-    index: usize,
-) -> [I::Wide; 4] {
-    let mut tests = [I::Wide::splat(0); 4];
-    for (place, test) in tests.iter_mut().enumerate() {
-        // SAFETY: the caller vouches for the index.
-        *test = unsafe { tables.partners::<I, QUEENS>(window, index + place) };
+    // Turning comes last, because the sums would push the tests' lines out of the L1 cache.
+    for line in bits(touched_lines) {
+        // SAFETY: the caller vouches for the places.
+        unsafe { nibbles[line].turn::<I::Vector>(&places, line * LINE_CELLS, sums) };
     }
-    tests
+    carries.add(&places, sums);
 }

@@ -7,38 +7,41 @@
 //! 3. At a leaf, the ANDs of each two rows are tabled ([`partners`]). A test of one streamed
 //!    placement against 512 held ones is then four or five loads.
 //! 4. A few tests tell how many pairs a block will find. Where they are many, they are added up in
-//!    bit planes, which are then *turned* into lines of the table ([`dense`]). Where they are few,
-//!    they are picked out one by one ([`rare`]).
+//!    bit planes, which are then *turned* into a line for each held placement ([`dense`]). Where they
+//!    are few, they are picked out one by one ([`rare`]).
+//! 5. Either way they are added to bytes, which go to the table at the end of the batch ([`sums`]).
 
 mod dense;
+mod nibbles;
 mod pack;
 mod partners;
 mod rare;
 mod record;
+mod sums;
 
 use super::batch::{Batch, Leaf};
 use super::block::{self, BLOCK, Block};
 use super::tree::Step;
 use super::{
-    BestCells, Kernel, List, Listed, Load, MAX_BATCH_SHEETS, Placements, Run, SHEET, Sheets,
-    Spread, Target,
+    BestCells, Kernel, List, Listed, Load, Placements, Run, SHEET, Sheets, Spread, Target,
 };
 use crate::engine::Costs;
 use crate::platform::Pages;
 use crate::simd::{Bits, Isa, Routine, prefetch_far};
 use partners::{Tables, Window};
 use record::{MAX_QUEENS, Records};
+use sums::{LINE_CELLS, Sums};
 
 /// The tests that tell how many pairs a block will find. From 16 to 64 is close.
 const SAMPLE: usize = 32;
-/// Turning a sheet costs as much as picking out this many pairs. From 100 to 300 is close.
-const PAIRS_PER_SHEET: usize = 200;
+/// Turning a line's cells costs as much as picking out this many pairs. From 300 to 600 is close.
+const PAIRS_PER_LINE: usize = 400;
 /// The cells in a list. Each doubling saves a quarter of the tests, and doubles the part of the table
 /// that a batch adds to, which then falls out of the cache. From 2^14 to 2^16 is close.
 const LIST_CELLS: usize = 1 << 15;
 /// A batch should bring this many placements to each leaf, to repay its tables of ANDs and the
-/// fetching of its blocks. More take more of the cache. From 1,000 to 3,000 is close.
-const LEAF_TESTS: usize = 1500;
+/// fetching of its blocks. More take more of the cache. From 3,000 to 6,000 is close.
+const LEAF_TESTS: usize = 4000;
 
 pub struct Turned;
 
@@ -64,11 +67,15 @@ impl Kernel for Turned {
         Batch::bytes(3, batch) + size_of::<Work>() as u64
     }
 
+    fn spare_lines(&self, held_cells: usize, streamed_cells: usize) -> usize {
+        held_cells * streamed_cells.min(record::MAX_CELLS).div_ceil(LINE_CELLS)
+    }
+
     fn best_cells(&self, load: &Load, costs: &Costs) -> BestCells {
         let in_one_list = Load { held_cells: load.held_cells.min(LIST_CELLS as f64), ..*load };
         let at_a_leaf = load.streamed_cell * share_tested(&in_one_list, costs);
         let batch = (LEAF_TESTS as f64 / at_a_leaf) as usize;
-        BestCells { list: LIST_CELLS, batch: batch.clamp(3 * SHEET, record::MAX_CELLS) }
+        BestCells { list: LIST_CELLS, batch: batch.clamp(2 * LINE_CELLS, record::MAX_CELLS) }
     }
 
     fn nanoseconds(&self, load: &Load, costs: &Costs) -> f64 {
@@ -76,7 +83,7 @@ impl Kernel for Turned {
         let testing = costs.turned_test * load.streamed_cell * share_tested(load, costs);
         let tabling = costs.turned_block / load.batch_cells;
         let turning =
-            costs.turned_line * load.held_cell / SHEET as f64 + costs.turned_planes * blocks;
+            costs.turned_line * load.held_cell / LINE_CELLS as f64 + costs.turned_planes * blocks;
         let picking = costs.turned_pair * load.pairs;
         costs.turned_entry + blocks * (testing + tabling) + turning.min(picking)
     }
@@ -117,7 +124,7 @@ struct Work {
     tables: Tables,
     window: Window,
     ends: dense::Ends,
-    counts: [dense::Counts; MAX_BATCH_SHEETS],
+    counts: dense::Counts,
     queues: rare::Queues,
 }
 
@@ -127,16 +134,10 @@ impl List for Leaves {
     }
 
     fn push(&self, scratch: &mut super::Scratch, cell: usize, placements: Placements) {
-        record::push(&mut scratch.turned.batch, self.queens, cell, placements);
+        record::push(&mut scratch.turned.batch, self.queens, sums::byte_of(cell), placements);
     }
 
-    fn flush(
-        &self,
-        scratch: &mut super::Scratch,
-        target: &Target,
-        rows: &[usize],
-        mut sheets: Sheets,
-    ) {
+    fn flush(&self, scratch: &mut super::Scratch, target: &Target, rows: &[usize], sheets: Sheets) {
         assert!(rows.len() == self.queens && sheets.held_cells >= self.held_cells);
         let Scratch { batch, work } = &mut scratch.turned;
         let work = work.get_or_insert_with(|| {
@@ -144,29 +145,31 @@ impl List for Leaves {
                 tables: Tables::new(),
                 window: Window::new(),
                 ends: dense::Ends::new(),
-                counts: std::array::from_fn(|_| dense::Counts::new()),
+                counts: dense::Counts::new(),
                 queues: rare::Queues::new(),
             })
         });
         work.tables.start(target.quarter, rows);
+        let mut sums = Sums::new(sheets);
         batch.walk(&self.tree, target, |leaf| {
-            target.backend.run(Visit { list: self, leaf, target, rows, sheets: &mut sheets, work })
+            target.backend.run(Visit { list: self, leaf, target, rows, sums: &mut sums, work })
         });
         target.backend.run(rare::Pairs {
             queues: &mut work.queues,
             cells: &self.cells,
-            sheets: &mut sheets,
+            sums: &mut sums,
         });
+        target.backend.run(sums);
     }
 }
 
-/// Adds the pairs of one leaf to the table.
+/// Adds the pairs of one leaf to the sums.
 struct Visit<'a, 'b> {
     list: &'a Leaves,
     leaf: Leaf<'a>,
     target: &'a Target<'a>,
     rows: &'a [usize],
-    sheets: &'a mut Sheets<'b>,
+    sums: &'a mut Sums<'b>,
     work: &'a mut Work,
 }
 
@@ -189,10 +192,12 @@ impl Visit<'_, '_> {
     /// Placements have at most `QUEENS` queens.
     #[inline(always)]
     fn visit<I: Isa, const QUEENS: usize>(self) {
-        let Visit { list, leaf, target, rows, sheets, work } = self;
+        let Visit { list, leaf, target, rows, sums, work } = self;
         let Work { tables, window, ends, counts, queues } = work;
         let records = Records::<QUEENS>::new(&leaf);
-        let touched = records.cell(leaf.length - 1) / SHEET - records.cell(0) / SHEET + 1;
+        let lines = records.cell(leaf.length - 1) / LINE_CELLS + 1;
+        assert!(lines * LINE_CELLS <= sums.stride(), "a streamed cell is past its batch's sheets");
+        let touched = lines - records.cell(0) / LINE_CELLS;
         let mut found_ends = false;
         for number in leaf.blocks.clone() {
             tables.fill::<I>(&list.blocks[number], target.quarter, rows, leaf.avoided);
@@ -202,15 +207,15 @@ impl Visit<'_, '_> {
             }
 
             let tests = Tests { tables, window, records, cells: &list.cells[number] };
-            if tests.pairs_about::<I>() < touched * PAIRS_PER_SHEET {
-                rare::Pairs { queues, cells: &list.cells, sheets }.add::<I, QUEENS>(tests, number);
+            if tests.pairs_about::<I>() < touched * PAIRS_PER_LINE {
+                rare::Pairs { queues, cells: &list.cells, sums }.add::<I, QUEENS>(tests, number);
                 continue;
             }
             if !std::mem::replace(&mut found_ends, true) {
                 ends.find::<I::Vector, QUEENS>(records);
             }
-            // SAFETY: `flush` checked that each sheet has a line for every cell of the list.
-            unsafe { dense::add::<I, QUEENS>(tests, ends, sheets, counts) };
+            // SAFETY: `flush` checked the held cells, and the streamed ones were checked above.
+            unsafe { dense::add::<I, QUEENS>(tests, ends, sums, counts) };
         }
     }
 }

@@ -55,18 +55,27 @@ impl Tables {
                 }
                 break;
             };
-            let mut safe = [Line::ZERO.get::<I>(); MAX_SIDE];
-            for (first, safe) in safe.iter_mut().enumerate() {
-                *safe = block::safe::<I>(block, quarter, first_row, first);
-            }
-            for second in bits(live[2 * pair + 1].into()) {
-                let also = block::safe::<I>(block, quarter, second_row, second);
-                let lines = &mut table[MAX_SIDE * (second % MAX_SIDE)..][..MAX_SIDE];
-                for first in bits(firsts) {
-                    lines[first % MAX_SIDE].set::<I>(safe[first % MAX_SIDE].and(also));
+            // Four first columns at a time stay in registers. The last fills out its group.
+            let mut firsts = firsts;
+            while firsts != 0 {
+                let last = 1 << firsts.ilog2();
+                let mut group = [(0, I::Wide::splat(0)); 4];
+                for (first, safe) in &mut group {
+                    *first = (firsts | last).trailing_zeros() as usize % MAX_SIDE;
+                    *safe = block::safe::<I>(block, quarter, first_row, *first);
+                    firsts &= firsts.wrapping_sub(1);
+                }
+                for second in bits(live[2 * pair + 1].into()) {
+                    let also = block::safe::<I>(block, quarter, second_row, second);
+                    let lines = &mut table[MAX_SIDE * (second % MAX_SIDE)..][..MAX_SIDE];
+                    for (first, safe) in group {
+                        lines[first].set::<I>(safe.and(also));
+                    }
                 }
             }
         }
+        // No placement has two queens in column 0, so that line can stand for no placement.
+        self.lines[0][0] = Line::ZERO;
     }
 }
 
@@ -75,6 +84,7 @@ pub const WINDOW: usize = 512;
 
 /// Where some consecutive placements find their lines, in bytes from the start of each table. The
 /// tests are short of instruction slots, so this is worked out a vector at a time.
+#[repr(align(64))]
 pub struct Window {
     /// Array 2w + h has pairs 4w + h and 4w + h + 2. Whatever it holds is the start of a line.
     offsets: [[[u16; 2]; WINDOW + MAX_LANES]; 4],
@@ -120,12 +130,28 @@ impl Tables {
         window: &Window,
         index: usize,
     ) -> I::Wide {
+        // SAFETY: the caller vouches for the index.
+        unsafe { self.partners_if::<I, QUEENS>(window, index, !0) }
+    }
+
+    /// The same if `wanted` is all ones, and none if it is zero.
+    ///
+    /// # Safety
+    /// As for [`Tables::partners`], and `wanted` must be one of those two.
+    #[inline(always)]
+    pub unsafe fn partners_if<I: Isa, const QUEENS: usize>(
+        &self,
+        window: &Window,
+        index: usize,
+        wanted: u16,
+    ) -> I::Wide {
         debug_assert!(index < WINDOW + MAX_LANES);
         let line = |pair: usize| {
             // SAFETY: the caller vouches for the index, and every offset is that of a line.
             unsafe {
                 let offset =
                     window.offsets[pair / 4 * 2 + pair % 2].get_unchecked(index)[pair / 2 % 2];
+                let offset = if pair == 0 { offset & wanted } else { offset };
                 &*self.lines[pair].as_ptr().byte_add(offset.into())
             }
         };
@@ -136,7 +162,7 @@ impl Tables {
         fits
     }
 
-    /// Likewise, but slowly and with no window.
+    /// A placement's partners, found slowly and with no window.
     #[inline(always)]
     pub fn partners_of<I: Isa, const QUEENS: usize>(&self, columns: u64) -> I::Wide {
         let mut fits = Line::ONES.get::<I>();

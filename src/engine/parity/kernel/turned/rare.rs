@@ -1,4 +1,4 @@
-//! Adds a block's pairs to the table where they are few, by picking them out one by one.
+//! Adds a block's pairs to the sums where they are few, by picking them out one by one.
 //!
 //! Each test only stores its verdict. The verdicts are then scanned a vector at a time, and the
 //! tests that found something are done again, for their lines of partners.
@@ -6,12 +6,13 @@
 //! A line is 512 bits with only a few set. Its 32-bit words that are not zero go into one queue.
 //! A pass over that queue moves the lowest bit of every word to a second queue, of pairs. Both are
 //! left to fill, from block to block, before they are worked off: long loops mispredict less, and
-//! keep more of the table's cache misses in flight.
+//! keep more of the sums' cache misses in flight.
 
 use super::Tests;
 use super::partners::WINDOW;
-use super::record::{CELL_SHIFT, MAX_CELLS};
-use crate::engine::parity::kernel::{BLOCK, SHEET, Sheets};
+use super::record::CELL_SHIFT;
+use super::sums::Sums;
+use crate::engine::parity::kernel::BLOCK;
 use crate::simd::{Bits, Isa, Line, MAX_LANES, Routine, Vector, prefetch_far};
 
 /// The 32-bit words of a line.
@@ -24,7 +25,7 @@ const MOST_PAIRS: usize = ENOUGH_PAIRS + MOST_WORDS;
 /// The consecutive blocks whose placements a pair can name.
 const REACH: usize = (1 << CELL_SHIFT) / BLOCK;
 
-/// Pairs on their way to the table. Each array has a vector's slack.
+/// Pairs on their way to the sums. Each array has a vector's slack.
 pub struct Queues {
     /// Whether each test of a window found something.
     verdicts: [u16; WINDOW + 2 * MAX_LANES],
@@ -35,7 +36,7 @@ pub struct Queues {
     origins: [u32; MOST_WORDS + MAX_LANES],
     /// A streamed cell, as in a record, and the number of a held placement from `first_block` on.
     pairs: [u32; MOST_PAIRS + MAX_LANES],
-    /// The table places of the last pairs, which are on their way to the cache.
+    /// The places of the last pairs, which are on their way to the cache.
     places: [u32; MOST_PAIRS],
     lengths: Lengths,
     first_block: usize,
@@ -69,7 +70,7 @@ pub struct Pairs<'a, 'b> {
     pub queues: &'a mut Queues,
     /// The cell of each held placement of the list.
     pub cells: &'a [[u16; BLOCK]],
-    pub sheets: &'a mut Sheets<'b>,
+    pub sums: &'a mut Sums<'b>,
 }
 
 /// Empties the queues, as must be done at the end of each batch.
@@ -173,17 +174,13 @@ impl Pairs<'_, '_> {
     #[inline(always)]
     fn count(&mut self) {
         let Queues { pairs, places, lengths, first_block, .. } = self.queues;
-        let (sheet_entries, entries) = (self.sheets.held_cells * SHEET, self.sheets.entries());
-        for &place in &places[..lengths.places] {
-            entries[place as usize] = entries[place as usize].saturating_add(1);
-        }
+        self.sums.add(&places[..lengths.places], 1);
+        let (start, stride) = (self.sums.start(), self.sums.stride());
         let cells = self.cells[*first_block..].as_flattened();
         for (&pair, slot) in pairs[..lengths.pairs].iter().zip(places) {
-            let (streamed, held) =
-                ((pair >> CELL_SHIFT) as usize % MAX_CELLS, cells[pair as usize % (REACH * BLOCK)]);
-            let place =
-                streamed / SHEET * sheet_entries + usize::from(held) * SHEET + streamed % SHEET;
-            prefetch_far(entries.as_ptr().wrapping_add(place));
+            let held = cells[pair as usize % (REACH * BLOCK)];
+            let place = usize::from(held) * stride + (pair >> CELL_SHIFT) as usize;
+            prefetch_far(start.wrapping_add(place));
             *slot = place as u32;
         }
         lengths.places = std::mem::take(&mut lengths.pairs);

@@ -5,6 +5,8 @@
 //! | 0 | the central diagonals; with nine queens, the last one's column; the cell |
 //! | 1 | the columns of the first eight queens, four bits each |
 //! | 2 | with ten queens or more, the columns of the others |
+//!
+//! A cell is numbered by its [byte in the sums](super::sums::byte_of).
 
 use crate::engine::parity::kernel::batch::{Batch, Leaf};
 use crate::engine::parity::kernel::{MAX_BATCH_SHEETS, Placements, SHEET};
