@@ -109,6 +109,14 @@ pub(crate) trait Bits: Copy {
         (odd.xor(self), b.and(c).or(odd.and(self)))
     }
 
+    /// Cuts both into fields of `width` bits, of which `mask` takes the even ones. Swaps the odd
+    /// fields of `self` with the even ones of `other`.
+    #[inline(always)]
+    fn interleave(self, other: Self, width: u32, mask: u32) -> (Self, Self) {
+        let differing = self.shr(width).xor(other).and(Self::splat(mask));
+        (self.xor(differing.shl(width)), other.xor(differing))
+    }
+
     /// Zero when no bit is set, and anything else otherwise: whatever is quickest to store.
     #[inline(always)]
     fn verdict(self) -> u16 {

@@ -35,29 +35,40 @@ impl Routine for Slice<'_> {
 
     #[inline(always)]
     fn run<I: Isa>(self) {
-        #[inline(always)]
-        fn swap_corners<const SIZE: usize>(block: &mut Block) {
-            let low = u64::MAX / ((1 << SIZE) + 1);
-            for square in block.chunks_exact_mut(2 * SIZE) {
-                let (top, bottom) = square.split_at_mut(SIZE);
-                for (top, bottom) in top.iter_mut().zip(bottom) {
-                    for (top, bottom) in top.0.iter_mut().zip(&mut bottom.0) {
-                        let differing = (*top >> SIZE ^ *bottom) & low;
-                        (*top, *bottom) = (*top ^ differing << SIZE, *bottom ^ differing);
-                    }
-                }
-            }
-        }
         for block in self.0 {
-            swap_corners::<32>(block);
-            swap_corners::<16>(block);
-            swap_corners::<8>(block);
-            swap_corners::<4>(block);
-            swap_corners::<2>(block);
-            swap_corners::<1>(block);
+            swap_halves(block);
+            swap_corners::<I, 16>(block);
+            swap_corners::<I, 8>(block);
+            swap_corners::<I, 4>(block);
+            swap_corners::<I, 2>(block);
+            swap_corners::<I, 1>(block);
             for line in block {
                 line.set::<I>(Line::ONES.get::<I>().without(line.get::<I>()));
             }
+        }
+    }
+}
+
+/// Swaps the two off-diagonal 32 × 32 corners of each matrix.
+#[inline(always)]
+fn swap_halves(block: &mut Block) {
+    let (top, bottom) = bytemuck::cast_slice_mut::<Line, u64>(block).split_at_mut(BLOCK / 2);
+    for (top, bottom) in top.iter_mut().zip(bottom) {
+        let differing = (*top >> 32 ^ *bottom) & u64::from(u32::MAX);
+        (*top, *bottom) = (*top ^ differing << 32, *bottom ^ differing);
+    }
+}
+
+/// Likewise in each smaller square, whose corners have this size.
+#[inline(always)]
+fn swap_corners<I: Isa, const SIZE: usize>(block: &mut Block) {
+    let low = u32::MAX / ((1 << SIZE) + 1);
+    for square in block.chunks_exact_mut(2 * SIZE) {
+        let (top, bottom) = square.split_at_mut(SIZE);
+        for (top, bottom) in top.iter_mut().zip(bottom) {
+            let swapped = top.get::<I>().interleave(bottom.get::<I>(), SIZE as u32, low);
+            top.set::<I>(swapped.0);
+            bottom.set::<I>(swapped.1);
         }
     }
 }

@@ -26,10 +26,10 @@ impl Nibbles {
     /// Interleaves the planes of one cell.
     #[inline(always)]
     pub fn set<I: Isa>(&mut self, cell: usize, [ones, twos, fours, eights]: [I::Wide; PLANES]) {
-        let (ones, twos) = interleave(ones, twos, 1, 0x5555_5555);
-        let (fours, eights) = interleave(fours, eights, 1, 0x5555_5555);
-        let (first, third) = interleave(ones, fours, 2, 0x3333_3333);
-        let (second, fourth) = interleave(twos, eights, 2, 0x3333_3333);
+        let (ones, twos) = ones.interleave(twos, 1, 0x5555_5555);
+        let (fours, eights) = fours.interleave(eights, 1, 0x5555_5555);
+        let (first, third) = ones.interleave(fours, 2, 0x3333_3333);
+        let (second, fourth) = twos.interleave(eights, 2, 0x3333_3333);
         for (matrix, nibbles) in self.0.iter_mut().zip([first, second, third, fourth]) {
             matrix[cell % LINE_CELLS].set::<I>(nibbles);
         }
@@ -89,7 +89,7 @@ unsafe fn add_columns<V: Vector>(
     let place = |placement: usize| places[PLANES * placement + k % PLANES] as usize;
     let (start, mut any) = (sums.start().wrapping_add(offset), V::splat(0));
     for (column, [even, odd]) in columns.into_iter().enumerate() {
-        let (low, high) = interleave(even, odd, 8, 0x00ff_00ff);
+        let (low, high) = even.interleave(odd, 8, 0x00ff_00ff);
         for (nibble, counts) in [low, low.shr(4), high, high.shr(4)].into_iter().enumerate() {
             // SAFETY: the caller vouches for the bytes.
             unsafe {
@@ -103,11 +103,4 @@ unsafe fn add_columns<V: Vector>(
     if any.and(V::splat(u32::from_ne_bytes([FULL; 4]))).any() {
         (0..UNCHECKED).for_each(|placement| sums.spill_if_full(place(placement) + offset));
     }
-}
-
-/// Swaps the fields of `low` that `mask` leaves out with those of `high` that it takes.
-#[inline(always)]
-fn interleave<B: Bits>(low: B, high: B, width: u32, mask: u32) -> (B, B) {
-    let differing = low.shr(width).xor(high).and(B::splat(mask));
-    (low.xor(differing.shl(width)), high.xor(differing))
 }
