@@ -36,7 +36,11 @@ pub struct Held {
 
 pub enum Form {
     Empty,
-    Packed(Box<dyn List>),
+    Packed {
+        list: Box<dyn List>,
+        /// No cell has more placements.
+        largest_cell: usize,
+    },
     /// The list would pass the memory cap. Each job packs this many placements at a time, and
     /// throws them away.
     Loose(usize),
@@ -134,8 +138,11 @@ impl Cells {
             return Held { cells: self, form: Form::Empty };
         }
         let runs = room.into_inner().unwrap().finish();
+        // A cell with a whole run may have more of them.
+        let longest_run = runs.iter().map(|run| run.places.len()).fold(0, usize::max);
+        let largest_cell = if longest_run < RUN { longest_run } else { usize::MAX };
         let list = setup.kernel.pack(Listed { blocks, runs }, &setup.target(), spread);
-        Held { cells: self, form: Form::Packed(list) }
+        Held { cells: self, form: Form::Packed { list, largest_cell } }
     }
 
     /// Packs lists of at most `most` placements, one after another, and gives each to `take`.

@@ -84,12 +84,22 @@ impl Setup<'_> {
                 .flat_map(|held| (0..streamed.columns.len()).map(move |cell| [held, cell]))
                 .collect()
         } else {
-            match &held.form {
-                Form::Empty => {}
-                Form::Packed(list) => self.stream(&**list, streamed, scratch, &mut table, memory),
-                Form::Loose(most) => cells.pack_in_parts(self, *most, |list| {
-                    self.stream(list, streamed, scratch, &mut table, memory)
-                }),
+            let most_pairs = match &held.form {
+                Form::Empty => 0,
+                Form::Packed { list, largest_cell } => {
+                    let largest = self.stream(&**list, streamed, scratch, &mut table, memory);
+                    largest_cell.saturating_mul(largest)
+                }
+                Form::Loose(most) => {
+                    cells.pack_in_parts(self, *most, |list| {
+                        self.stream(list, streamed, scratch, &mut table, memory);
+                    });
+                    usize::MAX
+                }
+            };
+            // Small cells cannot reach the ceiling, and the scan is a good part of their time.
+            if most_pairs < self.tuning.ceiling.into() {
+                return table;
             }
             self.backend.run(table.reaching(self.tuning.ceiling))
         };
@@ -111,7 +121,7 @@ impl Setup<'_> {
         table
     }
 
-    /// Takes the streamed cells past one list, a batch at a time.
+    /// Takes the streamed cells past one list, a batch at a time. Gives the size of the largest.
     fn stream(
         &self,
         list: &dyn List,
@@ -119,18 +129,21 @@ impl Setup<'_> {
         scratch: &mut Scratch,
         table: &mut Table,
         spare: &mut [Line],
-    ) {
+    ) -> usize {
         let (Scratch { lister, kernels }, target) = (scratch, self.target());
         lister.start(self.backend, target.quarter, streamed.rows);
         let rows = lister.rows().to_vec();
         list.open(kernels, self.batch);
         let sheets = streamed.columns.len().div_ceil(SHEET);
+        let mut largest_cell = 0;
         for sheets in pieces(0..sheets, self.sheets_per_batch(sheets)) {
             let cells = streamed.columns[sheets.start * SHEET..].iter().take(sheets.len() * SHEET);
             let mut room = self.batch;
             for (cell, columns) in cells.enumerate().take_while(|_| !self.stop.is_set()) {
                 let Some(columns) = *columns else { continue };
+                let mut size = 0;
                 lister.cell(self.backend, target.quarter, columns, &mut |mut found| {
+                    size += found.len();
                     while !found.is_empty() {
                         if room == 0 {
                             list.flush(
@@ -146,11 +159,13 @@ impl Setup<'_> {
                         list.push(kernels, cell, now);
                     }
                 });
+                largest_cell = largest_cell.max(size);
             }
             if room < self.batch {
                 list.flush(kernels, &target, &rows, table.sheets(sheets, spare));
             }
         }
+        largest_cell
     }
 }
 
