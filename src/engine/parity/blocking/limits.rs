@@ -13,8 +13,9 @@ use crate::simd::Line;
 /// bytes. With less, a count would crawl.
 const LEAST_BATCH: usize = 1 << 12;
 const LEAST_TABLE_BYTES: u64 = 3 << 19;
-/// The most bytes for one thread's tables. Larger ones would gain under 1%.
-const MOST_TABLE_BYTES: u64 = 256 << 20;
+/// The most bytes for one thread's tables. That leaves most panels of N = 30 in one piece, and each
+/// halving of a list costs 10% to 20%.
+const MOST_TABLE_BYTES: u64 = 768 << 20;
 /// A batch has room for this many placements, however small the cells are.
 const SMALL_BATCH: usize = 1 << 10;
 /// Under a tight cap, a batch gets one placement for each so many bytes of tables.
