@@ -18,7 +18,8 @@ use crate::engine::{Memory, Stop, Subtotal};
 /// waiting little.
 pub const ROWS_PER_THREAD: usize = 128;
 /// Jobs are made smaller until the whole count has this many for each thread, or they are short.
-const JOBS_PER_THREAD: usize = 16;
+/// Smaller jobs are more work in all. Few will do, as most panels are small and the longest go first.
+const JOBS_PER_THREAD: usize = 4;
 const SHORT_JOB_SECONDS: f64 = 5e-3;
 /// What a list takes beyond its placements: part-filled blocks and pages.
 pub const LIST_OVERHEAD: u64 = 32 << 10;
