@@ -11,7 +11,7 @@ use crate::simd::Line;
 
 /// The least that a tight cap may leave each thread, for a batch in placements and for tables in
 /// bytes. With less, a count would crawl.
-const LEAST_BATCH: usize = 1 << 12;
+const LEAST_BATCH: usize = 3 << 10;
 const LEAST_TABLE_BYTES: u64 = 3 << 19;
 /// The most bytes for one thread's tables. That leaves most panels of N = 30 in one piece, and each
 /// halving of a list costs 10% to 20%.

@@ -19,8 +19,9 @@ use crate::simd::{Bits, Isa, Line, MAX_LANES, Vector, prefetch_far};
 
 /// The tests that are added to the planes in one go.
 const CHUNK: usize = 4;
-/// The carries of one window: at most one for each chunk, and a chunk may be a single test.
-const MOST_CARRIES: usize = WINDOW;
+/// The carries of one window: at most one for each whole chunk, and one for the last chunk of each
+/// cell that has 16 tests. The first and the last cell may have theirs in other windows.
+const MOST_CARRIES: usize = WINDOW / CHUNK + (WINDOW >> PLANES) + 2;
 
 /// Where each cell's placements end, among those at a leaf.
 pub struct Ends {
