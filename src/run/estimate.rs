@@ -18,8 +18,9 @@ use super::trace::{Tracing, count_traced};
 use crate::engine::{Allowance, Sampler, Stratum};
 use crate::{Counter, Engine, Error, Puzzle, Result, Simd, Subset, platform};
 
-/// A machine's own speed wanders by about this share, which no sampling removes.
-const MACHINE_NOISE: f64 = 0.1;
+/// A shared machine's speed differs by about this share from the sample to the count, which no
+/// sampling removes. `scripts/estimate-coverage.sh` tests it.
+const MACHINE_NOISE: f64 = 0.15;
 
 /// The share of an estimate's time that goes to the count itself.
 const FORECAST_SHARE: f64 = 0.15;
