@@ -88,7 +88,7 @@ costs! {
     turned_test: 2.8,
     /// Tabling a block's ANDs, once for each batch.
     turned_block: 500.0,
-    /// Adding the sheet of one held placement to the table.
+    /// Adding one line of a held placement to the sums.
     turned_line: 2.0,
     /// Turning a block's bit planes, for each streamed cell.
     turned_planes: 15.0,

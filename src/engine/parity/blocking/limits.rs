@@ -13,8 +13,8 @@ use crate::simd::Line;
 /// bytes. With less, a count would crawl.
 const LEAST_BATCH: usize = 3 << 10;
 const LEAST_TABLE_BYTES: u64 = 3 << 19;
-/// The most bytes for one thread's tables. That leaves most panels of N = 30 in one piece, and each
-/// halving of a list costs 10% to 20%.
+/// The most bytes for one thread's tables. That leaves a panel of N = 30 in one piece or two, and
+/// each halving of a list costs up to 20%.
 const MOST_TABLE_BYTES: u64 = 768 << 20;
 /// A batch has room for this many placements, however small the cells are.
 const SMALL_BATCH: usize = 1 << 10;

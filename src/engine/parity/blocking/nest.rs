@@ -68,7 +68,8 @@ impl Streamed {
 
 impl Setup<'_> {
     /// Counts the pairs of each held cell and each streamed one, into a table that is taken from
-    /// `memory`. The kernel's spare lines must follow. The table is meaningless once the stop flag is set.
+    /// `memory`. The kernel's spare lines must follow. The table is meaningless once the stop flag
+    /// is set.
     pub fn fill<'m>(
         &self,
         held: &Held,

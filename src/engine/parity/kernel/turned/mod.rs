@@ -36,8 +36,8 @@ use sums::{LINE_CELLS, Sums};
 const SAMPLE: usize = 32;
 /// Turning a line's cells costs as much as picking out this many pairs. From 300 to 600 is close.
 const PAIRS_PER_LINE: usize = 400;
-/// The cells in a list. Each doubling saves a quarter of the tests, and doubles the part of the table
-/// that a batch adds to, which then falls out of the cache. From 2^14 to 2^16 is close.
+/// The cells in a list. Each doubling saves a quarter of the tests, and doubles the sums that a
+/// batch adds to, which then fall out of the cache. From 2^14 to 2^16 is close.
 const LIST_CELLS: usize = 1 << 15;
 /// A batch should bring this many placements to each leaf, to repay its tables of ANDs and the
 /// fetching of its blocks. More take more of the cache. From 3,000 to 6,000 is close.

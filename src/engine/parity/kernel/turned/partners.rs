@@ -48,7 +48,7 @@ impl Tables {
                 .for_each(|(live, square)| *live &= !square);
         }
         for (pair, (rows, table)) in rows.chunks(2).zip(&mut self.lines).enumerate() {
-            let firsts = u32::from(live[2 * pair]);
+            let mut firsts = u32::from(live[2 * pair]);
             let &[first_row, second_row] = rows else {
                 for first in bits(firsts) {
                     table[first].set::<I>(block::safe::<I>(block, quarter, rows[0], first));
@@ -56,7 +56,6 @@ impl Tables {
                 break;
             };
             // Four first columns at a time stay in registers. The last fills out its group.
-            let mut firsts = firsts;
             while firsts != 0 {
                 let last = 1 << firsts.ilog2();
                 let mut group = [(0, I::Wide::splat(0)); 4];
