@@ -148,6 +148,16 @@ impl Vector for Register {
     }
 
     #[inline(always)]
+    fn zip_u8(self, other: Self) -> [Self; 2] {
+        unsafe {
+            [
+                Self(_mm256_unpacklo_epi8(self.0, other.0)),
+                Self(_mm256_unpackhi_epi8(self.0, other.0)),
+            ]
+        }
+    }
+
+    #[inline(always)]
     fn zip_u16(self, other: Self) -> [Self; 2] {
         unsafe {
             [
@@ -155,6 +165,11 @@ impl Vector for Register {
                 Self(_mm256_unpackhi_epi16(self.0, other.0)),
             ]
         }
+    }
+
+    #[inline(always)]
+    unsafe fn load_widened(from: *const u8) -> Self {
+        Self(unsafe { _mm256_cvtepu8_epi16(_mm_loadu_si128(from.cast())) })
     }
 
     #[inline(always)]

@@ -93,6 +93,19 @@ impl<const BITALG: bool> Bits for Register<BITALG> {
     }
 
     #[inline(always)]
+    fn interleave(self, other: Self, width: u32, mask: u32) -> (Self, Self) {
+        /// The first operand where the third has a one, and the second elsewhere.
+        const SELECT: i32 = 0xe4;
+        let mask = Self::splat(mask).0;
+        unsafe {
+            (
+                Self(_mm512_ternarylogic_epi32::<SELECT>(self.0, other.shl(width).0, mask)),
+                Self(_mm512_ternarylogic_epi32::<SELECT>(self.shr(width).0, other.0, mask)),
+            )
+        }
+    }
+
+    #[inline(always)]
     fn count_ones_u8<const WEIGHT: u8>(self) -> Self {
         if BITALG && WEIGHT == 1 {
             return Self(unsafe { _mm512_popcnt_epi8(self.0) });
@@ -145,6 +158,16 @@ impl<const BITALG: bool> Vector for Register<BITALG> {
     }
 
     #[inline(always)]
+    fn zip_u8(self, other: Self) -> [Self; 2] {
+        unsafe {
+            [
+                Self(_mm512_unpacklo_epi8(self.0, other.0)),
+                Self(_mm512_unpackhi_epi8(self.0, other.0)),
+            ]
+        }
+    }
+
+    #[inline(always)]
     fn zip_u16(self, other: Self) -> [Self; 2] {
         unsafe {
             [
@@ -152,6 +175,11 @@ impl<const BITALG: bool> Vector for Register<BITALG> {
                 Self(_mm512_unpackhi_epi16(self.0, other.0)),
             ]
         }
+    }
+
+    #[inline(always)]
+    unsafe fn load_widened(from: *const u8) -> Self {
+        Self(unsafe { _mm512_cvtepu8_epi16(_mm256_loadu_si256(from.cast())) })
     }
 
     #[inline(always)]

@@ -152,9 +152,20 @@ impl Vector for Register {
     }
 
     #[inline(always)]
+    fn zip_u8(self, other: Self) -> [Self; 2] {
+        let (a, b) = (self.bytes(), other.bytes());
+        unsafe { [Self::from_bytes(vzip1q_u8(a, b)), Self::from_bytes(vzip2q_u8(a, b))] }
+    }
+
+    #[inline(always)]
     fn zip_u16(self, other: Self) -> [Self; 2] {
         let (a, b) = (self.halves(), other.halves());
         unsafe { [Self::from_halves(vzip1q_u16(a, b)), Self::from_halves(vzip2q_u16(a, b))] }
+    }
+
+    #[inline(always)]
+    unsafe fn load_widened(from: *const u8) -> Self {
+        Self::from_halves(unsafe { vmovl_u8(vld1_u8(from)) })
     }
 
     #[inline(always)]

@@ -146,6 +146,17 @@ impl<const L: usize> Vector for Lanes<L> {
     }
 
     #[inline]
+    fn zip_u8(self, other: Self) -> [Self; 2] {
+        let [a, b]: [&[u8]; 2] = [&self.0, &other.0].map(|lanes| bytemuck::cast_slice(lanes));
+        [0, 8].map(|half| {
+            Lanes(from_fn(|i| {
+                let from = i / 4 * 16 + half + i % 4 * 2;
+                u32::from_le_bytes([a[from], b[from], a[from + 1], b[from + 1]])
+            }))
+        })
+    }
+
+    #[inline]
     fn zip_u16(mut self, mut other: Self) -> [Self; 2] {
         let (a, b) = (self.halves(), other.halves());
         [0, 4].map(|half| {
@@ -154,6 +165,13 @@ impl<const L: usize> Vector for Lanes<L> {
                 u32::from(a[from]) | u32::from(b[from]) << 16
             }))
         })
+    }
+
+    #[inline]
+    unsafe fn load_widened(from: *const u8) -> Self {
+        // SAFETY: the caller vouches for two bytes for each lane.
+        let bytes = unsafe { from.cast::<[[u8; 2]; L]>().read() };
+        Lanes(bytes.map(|[low, high]| u32::from_le_bytes([low, 0, high, 0])))
     }
 
     #[inline]

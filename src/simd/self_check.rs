@@ -80,6 +80,7 @@ impl Digest {
         self.results(&a.widen_u8());
         let (ones, twos) = a.add_bits(b, V::splat(input[1]));
         self.results(&[ones, twos, a.shl(3), a.shr(27)]);
+        self.results(&<[V; 2]>::from(a.interleave(b, 2, 0x3333_3333)));
         self.words(&[a.nonzero_u32(), a.any().into(), a.xor(a).any().into()]);
         self.words(&[a, a.xor(a)].map(|bits| u32::from(bits.verdict() != 0)));
     }
@@ -89,7 +90,10 @@ impl Digest {
         let (a, b) = Self::operands::<V>(input);
         self.results(&[a.wrapping_sub(b), a.wrapping_mul(b), a.min(b)]);
         self.results(&[a.shl(input[2] % 32).or(V::splat(1 << 31)).lowest_bit().bit_number()]);
+        self.results(&a.zip_u8(b));
         self.results(&a.zip_u16(V::splat(input[0]).xor(b)));
+        // SAFETY: the input is longer than half a vector.
+        self.results(&[unsafe { V::load_widened(input.as_ptr().cast()) }]);
         // SAFETY: at most four places of 8 elements, 12 apart, in an input of 64 such elements.
         self.results(&[unsafe { V::load_strided(input.as_ptr().cast(), 12) }]);
         let (chosen, mut packed) = (b.nonzero_u32(), [0; MAX_LANES]);

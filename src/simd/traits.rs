@@ -162,8 +162,15 @@ pub(crate) trait Vector: Bits {
         }
     }
 
+    /// Within each 128 bits, interleaves the bytes of the low halves, and of the high ones.
+    fn zip_u8(self, other: Self) -> [Self; 2];
     /// Within each 128 bits, interleaves the 16-bit lanes of the low halves, and of the high ones.
     fn zip_u16(self, other: Self) -> [Self; 2];
+    /// Loads half a vector of bytes, each as a 16-bit lane.
+    ///
+    /// # Safety
+    /// `from` must be valid for reading `BYTES / 2` bytes. It need not be aligned.
+    unsafe fn load_widened(from: *const u8) -> Self;
     /// Loads each 128 bits from `stride` elements after the last.
     ///
     /// # Safety
@@ -182,6 +189,12 @@ pub(crate) trait Vector: Bits {
         self.wrapping_mul(Self::splat(DE_BRUIJN)).shr(27)
     }
 
+    /// Within each 128 bits, transposes the 16 × 16 matrix of bytes.
+    #[inline(always)]
+    fn transpose_u8(rows: [Self; 16]) -> [Self; 16] {
+        zip_halves(zip_halves(zip_halves(zip_halves(rows))))
+    }
+
     /// Within each 128 bits, transposes the 8 × 8 matrix of 16-bit lanes.
     #[inline(always)]
     fn transpose_u16(mut rows: [Self; 8]) -> [Self; 8] {
@@ -193,6 +206,20 @@ pub(crate) trait Vector: Bits {
         }
         rows
     }
+}
+
+/// One step of [`Vector::transpose_u8`]. A loop would keep the rows in memory.
+#[inline(always)]
+fn zip_halves<V: Vector>(rows: [V; 16]) -> [V; 16] {
+    let [a, b] = rows[0].zip_u8(rows[8]);
+    let [c, d] = rows[1].zip_u8(rows[9]);
+    let [e, f] = rows[2].zip_u8(rows[10]);
+    let [g, h] = rows[3].zip_u8(rows[11]);
+    let [i, j] = rows[4].zip_u8(rows[12]);
+    let [k, l] = rows[5].zip_u8(rows[13]);
+    let [m, n] = rows[6].zip_u8(rows[14]);
+    let [o, p] = rows[7].zip_u8(rows[15]);
+    [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p]
 }
 
 /// Defines two-operand methods of a register's wrapper, each as one intrinsic.
