@@ -28,6 +28,8 @@ use crate::{Error, Result};
 compile_error!("the kernels read the same memory as bytes and as words, in little-endian order");
 
 /// Asks for some memory to be brought into the cache. Any address is allowed.
+///
+/// This asks for the first level. A Zen 5 drops requests for the second when many come at once.
 #[inline(always)]
 pub(crate) fn prefetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
@@ -39,22 +41,6 @@ pub(crate) fn prefetch<T>(address: *const T) {
     // SAFETY: every 64-bit Arm CPU has the instruction, and it never faults.
     unsafe {
         std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-    }
-    _ = address;
-}
-
-/// Likewise, but only as far as the second level, for memory that is not needed just yet.
-#[inline(always)]
-pub(crate) fn prefetch_far<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 CPU has the instruction, and it never faults.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
-    }
-    #[cfg(target_arch = "aarch64")]
-    // SAFETY: every 64-bit Arm CPU has the instruction, and it never faults.
-    unsafe {
-        std::arch::asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
     }
     _ = address;
 }

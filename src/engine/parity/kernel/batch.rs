@@ -10,7 +10,7 @@ use crate::simd::{Isa, MAX_LANES, Routine, Vector};
 /// The most words that travel with a placement.
 const MAX_WORDS: usize = 3;
 /// The stack's length, in batches. Where a list would not fit, its filter is left out.
-const STACK: usize = 4;
+const STACK: usize = 3;
 /// What may be read past the end of the placements at a leaf.
 pub const SLACK: usize = 2 * MAX_LANES;
 

@@ -1,7 +1,7 @@
 //! Held placements, sliced so that one AND tests 512 of them.
 
 use crate::engine::parity::sum::{MAX_SIDE, Quarter};
-use crate::simd::{Bits, Isa, Line, Routine, prefetch_far};
+use crate::simd::{Bits, Isa, Line, Routine, prefetch};
 
 /// The placements in a block.
 pub const BLOCK: usize = 8 * size_of::<Line>();
@@ -24,7 +24,7 @@ pub fn safe<I: Isa>(block: &Block, quarter: &Quarter, row: usize, column: usize)
 /// Starts to fetch the lines of a block that are in use, if there is such a block.
 #[inline(always)]
 pub fn fetch(block: Option<&Block>, streamed: &Quarter) {
-    block.into_iter().flatten().take(4 * streamed.width + 2).for_each(|line| prefetch_far(line));
+    block.into_iter().flatten().take(4 * streamed.width + 2).for_each(|line| prefetch(line));
 }
 
 /// Transposes and inverts the eight 64 × 64 bit matrices of each block.

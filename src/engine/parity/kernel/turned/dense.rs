@@ -6,97 +6,55 @@
 //!
 //! # Widths
 //!
-//! A carry out of the fourth plane is kept aside, and then adds 16 to its sum.
+//! A cell's first tests are at most 15, so they fit the planes. The others come in *groups* of 16,
+//! and a group carries out of each count at most once. Its carries are kept aside, and add 16.
 
-use super::Tests;
+use bytemuck::{Pod, Zeroable};
+
 use super::nibbles::{Nibbles, PLANES};
-use super::partners::{Tables, WINDOW, Window};
-use super::record::{MAX_CELLS, Records};
-use super::sums::{LINE_CELLS, Sums};
+use super::partners::Tests;
+use super::spans::{Span, Spans};
+use super::sums::{LINE_CELLS, MAX_LINES, Sums};
 use crate::board::bits;
 use crate::engine::parity::kernel::BLOCK;
-use crate::simd::{Bits, Isa, Line, MAX_LANES, Vector, prefetch_far};
+use crate::platform::Pages;
+use crate::simd::{Bits, Isa, Line, Routine};
 
 /// The tests that are added to the planes in one go.
 const CHUNK: usize = 4;
-/// The carries of one window: at most one for each whole chunk, and one for the last chunk of each
-/// cell that has 16 tests. The first and the last cell may have theirs in other windows.
-const MOST_CARRIES: usize = WINDOW / CHUNK + (WINDOW >> PLANES) + 2;
+const GROUP: usize = 1 << PLANES;
 
-/// Where each cell's placements end, among those at a leaf.
-pub struct Ends {
-    /// The index of each cell's last placement.
-    lasts: [u32; MAX_CELLS + MAX_LANES],
-    count: usize,
-}
-
-impl Ends {
-    pub fn new() -> Ends {
-        Ends { lasts: [0; _], count: 0 }
-    }
-
-    #[inline(always)]
-    pub fn find<V: Vector, const QUEENS: usize>(&mut self, records: Records<QUEENS>) {
-        let (last, mut count, mut index) = (records.len() - 1, 0, 0);
-        while index < last {
-            let changes =
-                records.changes_of_cell::<V>(index) & ((1 << (last - index).min(V::LANES)) - 1);
-            let indices = V::chosen_lanes(V::packing(changes)).or(V::splat(index as u32));
-            // SAFETY: the slice is a vector long.
-            unsafe { indices.store(self.lasts[count..][..V::LANES].as_mut_ptr()) };
-            count += changes.count_ones() as usize;
-            index += V::LANES;
-        }
-        self.lasts[count] = last as u32;
-        self.count = count + 1;
-    }
+/// The carries of one group.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Carry {
+    /// A bit for each held placement.
+    held: Line,
+    /// The streamed cell, and padding.
+    streamed: [u64; 8],
 }
 
 /// What a block's pairs wait in, on their way to the sums.
 pub struct Counts {
-    nibbles: [Nibbles; MAX_CELLS / LINE_CELLS],
-    carries: Carries,
+    nibbles: [Nibbles; MAX_LINES],
+    carries: Pages<Carry>,
+    /// The groups that carried.
+    kept: usize,
 }
 
 impl Counts {
     pub fn new() -> Counts {
-        let carries = Carries { lines: [Line::ZERO; _], cells: [0; _], count: 0 };
-        Counts { nibbles: [Nibbles::ZERO; _], carries }
-    }
-}
-
-/// Carries out of the planes. A call in the tests' loop would cost it its registers, so they wait.
-struct Carries {
-    /// A bit for each held placement.
-    lines: [Line; MOST_CARRIES],
-    /// The streamed cell of each line.
-    cells: [u16; MOST_CARRIES],
-    count: usize,
-}
-
-impl Carries {
-    #[inline(always)]
-    fn keep<I: Isa>(&mut self, carries: I::Wide, cell: usize) {
-        if carries.any() {
-            self.lines[self.count].set::<I>(carries);
-            self.cells[self.count] = cell as u16;
-            self.count += 1;
-        }
+        Counts { nibbles: [Nibbles::ZERO; _], carries: Pages::default(), kept: 0 }
     }
 
-    #[inline(never)]
-    fn add(&mut self, places: &[u32; BLOCK], sums: &mut Sums) {
-        for (line, &cell) in self.lines[..std::mem::take(&mut self.count)].iter().zip(&self.cells) {
-            let not_zero = |(number, &word): (usize, &u64)| u32::from(word != 0) << number;
-            for number in bits(line.0.iter().enumerate().map(not_zero).sum()) {
-                let mut word = line.0[number];
-                while word != 0 {
-                    let place = places[64 * number + word.trailing_zeros() as usize];
-                    sums.add(&[place + u32::from(cell)], 1 << PLANES);
-                    word &= word - 1;
-                }
-            }
-        }
+    /// The bytes that [`Counts::make_room`] takes.
+    pub fn bytes(placements: usize) -> u64 {
+        (placements / GROUP * size_of::<Carry>()) as u64
+    }
+
+    /// Gets ready for leaves of this many placements.
+    pub fn make_room(&mut self, placements: usize) {
+        self.carries.make_room(placements / GROUP);
     }
 }
 
@@ -117,98 +75,113 @@ impl<B: Bits> Planes<B> {
     }
 }
 
-/// The partners of a chunk's placements. The last `unused` of them, at most three, find none.
+/// The counts of a span's first tests: those that do not fill a group.
 ///
 /// # Safety
-/// As for [`Tables::partners`], for `index` + 3.
+/// The span must be in the leaf.
 #[inline(always)]
-unsafe fn chunk<I: Isa, const QUEENS: usize>(
-    tables: &Tables,
-    window: &Window,
-    index: usize,
-    unused: usize,
-) -> [I::Wide; CHUNK] {
-    static WANTED: [u16; 2 * CHUNK - 1] = [!0, !0, !0, !0, 0, 0, 0];
-    let mut tests = [I::Wide::splat(0); CHUNK];
-    for (place, test) in tests.iter_mut().enumerate() {
-        let wanted = if place == 0 { !0 } else { WANTED[unused % CHUNK + place] };
-        // SAFETY: the caller vouches for the index.
-        *test = unsafe { tables.partners_if::<I, QUEENS>(window, index + place, wanted) };
+unsafe fn first_tests<I: Isa, const QUEENS: usize>(
+    tests: Tests<QUEENS>,
+    span: Span,
+) -> Planes<I::Wide> {
+    let (none, mut index) = (I::Wide::splat(0), span.start);
+    let (mut ones, mut twos) = (none, none);
+    // SAFETY: these are all in the span.
+    unsafe {
+        if span.len() & 1 != 0 {
+            ones = tests.partners::<I>(index);
+            index += 1;
+        }
+        if span.len() & 2 != 0 {
+            let [first, second] = tests.several::<I, 2>(index);
+            (ones, twos) = ones.add_bits(first, second);
+            index += 2;
+        }
+        let mut planes = Planes([ones, twos, none, none]);
+        while index < span.start + span.len() % GROUP {
+            planes.add(tests.several::<I, CHUNK>(index));
+            index += CHUNK;
+        }
+        planes
     }
-    tests
 }
 
-/// # Safety
-/// The sums must have a place for each held cell and each streamed one.
-#[inline(always)]
-pub unsafe fn add<I: Isa, const QUEENS: usize>(
-    Tests { records, tables, window, cells }: Tests<QUEENS>,
-    ends: &Ends,
-    sums: &mut Sums,
-    Counts { nibbles, carries }: &mut Counts,
-) {
-    // Where the sums of each held placement's cell start.
-    let (stride, mut places) = (sums.stride() as u32, [0; BLOCK]);
-    for (place, &cell) in places.iter_mut().zip(cells) {
-        *place = u32::from(cell) * stride;
+/// Counts a block's pairs for each streamed cell.
+pub struct Count<'a, const QUEENS: usize> {
+    tests: Tests<'a, QUEENS>,
+    spans: &'a Spans,
+    counts: &'a mut Counts,
+}
+
+impl<'a, const QUEENS: usize> Count<'a, QUEENS> {
+    pub fn new(tests: Tests<'a, QUEENS>, spans: &'a Spans, counts: &'a mut Counts) -> Self {
+        assert!(spans.placements() == tests.len(), "the spans are another leaf's");
+        Count { tests, spans, counts }
     }
+}
 
-    // The placements from `base` to `base + decoded` are in the window, and `index` is among them.
-    let (mut base, mut decoded, mut index) = (0, 0, 0);
-    let mut lasts = &ends.lasts[..ends.count];
-    let mut touched_lines = 0;
-    while let Some(&first) = lasts.first() {
-        let line = records.cell(first as usize) / LINE_CELLS;
-        let (nibbles, mut empty_cells) = (&mut nibbles[line], u64::MAX);
-        touched_lines |= 1 << line;
+impl<const QUEENS: usize> Routine for Count<'_, QUEENS> {
+    type Output = ();
 
-        // The sums are fetched a few lines with each cell, so as to arrive during the tests.
-        let start = sums.start().wrapping_add(line * LINE_CELLS);
-        let fetch = |&place: &u32| prefetch_far(start.wrapping_add(place as usize));
-        let mut unfetched = places.as_chunks::<{ BLOCK / LINE_CELLS }>().0.iter();
-
-        while let [last, later @ ..] = lasts {
-            let cell = records.cell(*last as usize);
-            if cell / LINE_CELLS != line {
-                break;
-            }
-            if let Some(few) = unfetched.next() {
-                few.iter().for_each(fetch);
-            }
-            let mut planes = Planes([I::Wide::splat(0); PLANES]);
-            while base + index <= *last as usize {
-                if index == decoded {
-                    if carries.count > 0 {
-                        carries.add(&places, sums);
-                    }
-                    base += decoded;
-                    (decoded, index) = (window.decode::<I::Vector, QUEENS>(records, base), 0);
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Count { tests, spans, counts } = self;
+        let (groups, mut kept) = (tests.len() / GROUP, 0);
+        let carries = counts.carries[..groups].as_mut_ptr();
+        for span in spans.sorted() {
+            // SAFETY: the span is in the leaf.
+            let mut planes = unsafe { first_tests::<I, QUEENS>(tests, span) };
+            let (mut index, mut carried) = (span.start + span.len() % GROUP, I::Wide::splat(0));
+            while index < span.end {
+                // SAFETY: the chunk is in the span.
+                carried = carried.or(planes.add(unsafe { tests.several::<I, CHUNK>(index) }));
+                index += CHUNK;
+                if (span.end - index).is_multiple_of(GROUP) {
+                    // SAFETY: there is room for every group of the leaf.
+                    let carry = unsafe { &mut *carries.add(kept) };
+                    carry.held.set::<I>(carried);
+                    carry.streamed[0] = span.cell as u64;
+                    kept += usize::from(carried.any());
+                    carried = I::Wide::splat(0);
                 }
-                let end = (*last as usize + 1 - base).min(decoded);
-                // SAFETY: each index is at most three past a placement in the window.
-                unsafe {
-                    while index + CHUNK < end {
-                        let tests = chunk::<I, QUEENS>(tables, window, index, 0);
-                        carries.keep::<I>(planes.add(tests), cell);
-                        index += CHUNK;
-                    }
-                    let tests = chunk::<I, QUEENS>(tables, window, index, index + CHUNK - end);
-                    carries.keep::<I>(planes.add(tests), cell);
-                }
-                index = end;
             }
-            nibbles.set::<I>(cell, planes.0);
-            empty_cells &= !(1 << (cell % LINE_CELLS));
-            lasts = later;
+            counts.nibbles[span.cell / LINE_CELLS].set::<I>(span.cell, planes.0);
         }
-        nibbles.clear(empty_cells);
-        unfetched.flatten().for_each(fetch);
+        counts.kept = kept;
     }
+}
 
-    // Turning comes last, because the sums would push the tests' lines out of the L1 cache.
-    for line in bits(touched_lines) {
-        // SAFETY: the caller vouches for the places.
-        unsafe { nibbles[line].turn::<I::Vector>(&places, line * LINE_CELLS, sums) };
+/// Adds a block's counts to the sums. That waits for the last test, because the sums would push the
+/// tests' lines out of the L1 cache.
+pub(super) struct Turn<'a, 'b> {
+    pub counts: &'a mut Counts,
+    pub spans: &'a Spans,
+    /// The cell of each held placement.
+    pub cells: &'a [u16; BLOCK],
+    pub sums: &'a mut Sums<'b>,
+}
+
+impl Routine for Turn<'_, '_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Turn { counts, spans, cells, sums } = self;
+        for (line, (nibbles, present)) in counts.nibbles.iter_mut().zip(spans.present).enumerate() {
+            if present != 0 {
+                nibbles.keep_only(present);
+                // SAFETY: `flush` checked that the sums have every cell of the list.
+                unsafe { nibbles.turn::<I::Vector>(cells, line, sums) };
+            }
+        }
+        for Carry { held, streamed } in &counts.carries[..counts.kept] {
+            let words: &[u32; BLOCK / 32] = bytemuck::cast_ref(held);
+            for word in bits(held.get::<I>().nonzero_u32()) {
+                for bit in bits(words[word]) {
+                    let place = sums.map().place(cells[32 * word + bit], streamed[0] as u32);
+                    sums.add(&[place], GROUP as u8);
+                }
+            }
+        }
     }
-    carries.add(&places, sums);
 }

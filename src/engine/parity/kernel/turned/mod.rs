@@ -4,11 +4,11 @@
 //!    ([`pack`]). The tree leaves a few tests in a hundred, or in a thousand.
 //! 2. A streamed placement carries its columns and its cell down the tree ([`record`]), so a leaf
 //!    reads nothing from afar.
-//! 3. At a leaf, the ANDs of each two rows are tabled ([`partners`]). A test of one streamed
-//!    placement against 512 held ones is then four or five loads.
+//! 3. At a leaf, the ANDs of each two rows are tabled ([`tables`]). A test of one streamed
+//!    placement against 512 held ones is then four or five loads ([`partners`]).
 //! 4. A few tests tell how many pairs a block will find. Where they are many, they are added up in
-//!    bit planes, which are then *turned* into a line for each held placement ([`dense`]). Where they
-//!    are few, they are picked out one by one ([`rare`]).
+//!    bit planes, cell by cell ([`spans`]), and the planes are *turned* into a line for each held
+//!    placement ([`dense`]). Where they are few, they are picked out one by one ([`rare`]).
 //! 5. Either way they are added to bytes, which go to the table at the end of the batch ([`sums`]).
 
 mod dense;
@@ -17,7 +17,9 @@ mod pack;
 mod partners;
 mod rare;
 mod record;
+mod spans;
 mod sums;
+mod tables;
 
 use super::batch::{Batch, Leaf};
 use super::block::{self, BLOCK, Block};
@@ -27,21 +29,23 @@ use super::{
 };
 use crate::engine::Costs;
 use crate::platform::Pages;
-use crate::simd::{Bits, Isa, Routine, prefetch_far};
-use partners::{Tables, Window};
+use crate::simd::prefetch;
+use partners::{Decode, Offsets, PairsAbout, Tests};
 use record::{MAX_QUEENS, Records};
+use spans::Spans;
 use sums::{LINE_CELLS, Sums};
+use tables::{Fill, Tables};
 
-/// The tests that tell how many pairs a block will find. From 16 to 64 is close.
-const SAMPLE: usize = 32;
-/// Turning a line's cells costs as much as picking out this many pairs. From 300 to 600 is close.
-const PAIRS_PER_LINE: usize = 400;
+/// Turning a line's cells costs as much as picking out this many pairs. From 200 to 400 is close.
+const PAIRS_PER_LINE: usize = 300;
 /// The cells in a list. Each doubling saves a quarter of the tests, and doubles the sums that a
 /// batch adds to, which then fall out of the cache. From 2^14 to 2^16 is close.
 const LIST_CELLS: usize = 1 << 15;
 /// A batch should bring this many placements to each leaf, to repay its tables of ANDs and the
 /// fetching of its blocks. More take more of the cache. From 3,000 to 6,000 is close.
 const LEAF_TESTS: usize = 4000;
+/// But its sums should stay within this many bytes, and so in the L3 cache. From 4 to 6 MiB is close.
+const SUMS_BYTES: usize = 5 << 20;
 
 pub struct Turned;
 
@@ -64,7 +68,8 @@ impl Kernel for Turned {
     }
 
     fn scratch_bytes(&self, batch: usize) -> u64 {
-        Batch::bytes(3, batch) + size_of::<Work>() as u64
+        let of_a_leaf = Offsets::bytes(batch) + dense::Counts::bytes(batch);
+        Batch::bytes(3, batch) + of_a_leaf + size_of::<Work>() as u64
     }
 
     fn spare_lines(&self, held_cells: usize, streamed_cells: usize) -> usize {
@@ -74,7 +79,8 @@ impl Kernel for Turned {
     fn best_cells(&self, load: &Load, costs: &Costs) -> BestCells {
         let in_one_list = Load { held_cells: load.held_cells.min(LIST_CELLS as f64), ..*load };
         let at_a_leaf = load.streamed_cell * share_tested(&in_one_list, costs);
-        let batch = (LEAF_TESTS as f64 / at_a_leaf) as usize;
+        let in_the_cache = SUMS_BYTES as f64 / in_one_list.held_cells;
+        let batch = (LEAF_TESTS as f64 / at_a_leaf).min(in_the_cache) as usize;
         BestCells { list: LIST_CELLS, batch: batch.clamp(2 * LINE_CELLS, record::MAX_CELLS) }
     }
 
@@ -122,15 +128,32 @@ pub struct Scratch {
 /// What a leaf works in.
 struct Work {
     tables: Tables,
-    window: Window,
-    ends: dense::Ends,
+    offsets: Offsets,
+    spans: Spans,
     counts: dense::Counts,
     queues: rare::Queues,
 }
 
+impl Work {
+    fn new() -> Box<Work> {
+        Box::new(Work {
+            tables: Tables::new(),
+            offsets: Offsets::default(),
+            spans: Spans::new(),
+            counts: dense::Counts::new(),
+            queues: rare::Queues::new(),
+        })
+    }
+}
+
 impl List for Leaves {
     fn open(&self, scratch: &mut super::Scratch, capacity: usize) {
-        scratch.turned.batch.open(record::words(self.queens), capacity);
+        assert!(capacity <= spans::MOST_PLACEMENTS);
+        let Scratch { batch, work } = &mut scratch.turned;
+        batch.open(record::words(self.queens), capacity);
+        let work = work.get_or_insert_with(Work::new);
+        work.offsets.make_room(capacity);
+        work.counts.make_room(capacity);
     }
 
     fn push(&self, scratch: &mut super::Scratch, cell: usize, placements: Placements) {
@@ -140,19 +163,18 @@ impl List for Leaves {
     fn flush(&self, scratch: &mut super::Scratch, target: &Target, rows: &[usize], sheets: Sheets) {
         assert!(rows.len() == self.queens && sheets.held_cells >= self.held_cells);
         let Scratch { batch, work } = &mut scratch.turned;
-        let work = work.get_or_insert_with(|| {
-            Box::new(Work {
-                tables: Tables::new(),
-                window: Window::new(),
-                ends: dense::Ends::new(),
-                counts: dense::Counts::new(),
-                queues: rare::Queues::new(),
-            })
-        });
+        let work = work.as_mut().expect("a batch is opened before it is flushed");
         work.tables.start(target.quarter, rows);
-        let mut sums = Sums::new(sheets);
+        let mut sums = Sums::new(sheets, target.backend);
         batch.walk(&self.tree, target, |leaf| {
-            target.backend.run(Visit { list: self, leaf, target, rows, sums: &mut sums, work })
+            let visit = Visit { list: self, leaf, target, rows, sums: &mut sums, work };
+            match rows.len() {
+                ..=6 => visit.run::<6>(),
+                7 | 8 => visit.run::<8>(),
+                9 => visit.run::<9>(),
+                10 => visit.run::<10>(),
+                _ => visit.run::<MAX_QUEENS>(),
+            }
         });
         target.backend.run(rare::Pairs {
             queues: &mut work.queues,
@@ -173,73 +195,41 @@ struct Visit<'a, 'b> {
     work: &'a mut Work,
 }
 
-impl Routine for Visit<'_, '_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        match self.rows.len() {
-            ..=6 => self.visit::<I, 6>(),
-            7 | 8 => self.visit::<I, 8>(),
-            9 => self.visit::<I, 9>(),
-            10 => self.visit::<I, 10>(),
-            _ => self.visit::<I, MAX_QUEENS>(),
-        }
-    }
-}
-
 impl Visit<'_, '_> {
-    /// Placements have at most `QUEENS` queens.
-    #[inline(always)]
-    fn visit<I: Isa, const QUEENS: usize>(self) {
+    /// Placements have at most `QUEENS` queens. Each step is a routine of its own, which leaves its
+    /// loops the most registers.
+    fn run<const QUEENS: usize>(self) {
         let Visit { list, leaf, target, rows, sums, work } = self;
-        let Work { tables, window, ends, counts, queues } = work;
-        let records = Records::<QUEENS>::new(&leaf);
-        let lines = records.cell(leaf.length - 1) / LINE_CELLS + 1;
-        assert!(lines * LINE_CELLS <= sums.stride(), "a streamed cell is past its batch's sheets");
-        let touched = lines - records.cell(0) / LINE_CELLS;
-        let mut found_ends = false;
+        let Work { tables, offsets, spans, counts, queues } = work;
+        let (records, backend) = (Records::new(&leaf), target.backend);
+        backend.run(Decode(records, offsets));
+        let lines = records.cell(leaf.length - 1) / LINE_CELLS + 1 - records.cell(0) / LINE_CELLS;
+        let mut found_spans = false;
         for number in leaf.blocks.clone() {
-            tables.fill::<I>(&list.blocks[number], target.quarter, rows, leaf.avoided);
+            let (block, cells) = (&list.blocks[number], &list.cells[number]);
+            backend.run(Fill {
+                tables,
+                block,
+                quarter: target.quarter,
+                rows,
+                avoided: leaf.avoided,
+            });
             block::fetch(list.blocks.get(number + 1), target.quarter);
             if let Some(cells) = list.cells.get(number + 1) {
-                cells.as_chunks::<SHEET>().0.iter().for_each(|line| prefetch_far(line));
+                cells.as_chunks::<SHEET>().0.iter().for_each(|line| prefetch(line));
             }
 
-            let tests = Tests { tables, window, records, cells: &list.cells[number] };
-            if tests.pairs_about::<I>() < touched * PAIRS_PER_LINE {
-                rare::Pairs { queues, cells: &list.cells, sums }.add::<I, QUEENS>(tests, number);
+            let tests = Tests::<QUEENS>::new(records, tables, offsets);
+            if backend.run(PairsAbout(tests)) < lines * PAIRS_PER_LINE {
+                let pairs = rare::Pairs { queues, cells: &list.cells, sums };
+                backend.run(rare::Pick { pairs, tests, block: number });
                 continue;
             }
-            if !std::mem::replace(&mut found_ends, true) {
-                ends.find::<I::Vector, QUEENS>(records);
+            if !std::mem::replace(&mut found_spans, true) {
+                backend.run(spans::Find(records, spans));
             }
-            // SAFETY: `flush` checked the held cells, and the streamed ones were checked above.
-            unsafe { dense::add::<I, QUEENS>(tests, ends, sums, counts) };
+            backend.run(dense::Count::new(tests, spans, counts));
+            backend.run(dense::Turn { counts, spans, cells, sums });
         }
-    }
-}
-
-/// The placements at a leaf, and one of its blocks.
-struct Tests<'a, const QUEENS: usize> {
-    records: Records<'a, QUEENS>,
-    tables: &'a Tables,
-    window: &'a mut Window,
-    /// The cell of each held placement.
-    cells: &'a [u16; BLOCK],
-}
-
-impl<const QUEENS: usize> Tests<'_, QUEENS> {
-    /// About how many pairs they will find, from a few that are spread over the leaf.
-    #[inline(always)]
-    fn pairs_about<I: Isa>(&self) -> usize {
-        let stride = (self.records.len() / SAMPLE).max(16);
-        let (mut words, mut index) = (0, stride / 2);
-        while index < self.records.len() {
-            let found = self.tables.partners_of::<I, QUEENS>(self.records.columns_of(index));
-            words += found.nonzero_u32().count_ones() as usize;
-            index += stride;
-        }
-        words * stride
     }
 }

@@ -1,27 +1,34 @@
 //! Turns a block's counts by streamed cell into lines of the sums, one for each held placement.
 //!
 //! A streamed cell's four bit planes are interleaved into a nibble for each held placement. The
-//! nibbles of 64 cells are then a matrix, which a 16-bit transpose reads by columns.
+//! nibbles of 64 cells are then a matrix, which is read by columns a *slab* at a time.
 
-use super::sums::{FULL, LINE_CELLS, Sums};
-use crate::engine::parity::kernel::{BLOCK, SHEET, columns};
-use crate::simd::{Bits, Isa, Line, Vector};
+use super::sums::{FULL, LINE_CELLS, Sums, SumsOfLine};
+use crate::board::bits;
+use crate::engine::parity::kernel::{BLOCK, SHEET};
+use crate::simd::{Bits, Isa, Line, Vector, prefetch};
 
 /// The bits of a count.
 pub const PLANES: usize = 4;
-/// The held placements in a 16-bit column, over all four matrices.
-const IN_A_COLUMN: usize = 4 * PLANES;
+/// The slabs of a matrix, and the held placements in each.
+const SLABS: usize = 4;
+const IN_A_SLAB: usize = BLOCK / PLANES / SLABS;
 /// The additions between two looks for a full byte. All may be to the same line.
 const UNCHECKED: usize = 8;
 
 const _: () = assert!(UNCHECKED * ((1 << PLANES) - 1) <= FULL as usize);
 
-/// The counts of one line's cells. Nibble i of line `[k][cell]` is that of held placement 4i + k.
-/// A last line in each matrix keeps the four off the same sets of the cache.
-pub struct Nibbles([[Line; LINE_CELLS + 1]; PLANES]);
+/// The counts of one line's cells.
+pub struct Nibbles {
+    /// Nibble i of line `[k][cell]` is the count of held placement 4i + k. A last line in each
+    /// matrix keeps the four off the same sets of the cache.
+    matrices: [[Line; LINE_CELLS + 1]; PLANES],
+    /// A bit for each cell that was kept last time.
+    kept: u64,
+}
 
 impl Nibbles {
-    pub const ZERO: Nibbles = Nibbles([[Line::ZERO; _]; _]);
+    pub const ZERO: Nibbles = Nibbles { matrices: [[Line::ZERO; _]; _], kept: 0 };
 
     /// Interleaves the planes of one cell.
     #[inline(always)]
@@ -30,77 +37,103 @@ impl Nibbles {
         let (fours, eights) = fours.interleave(eights, 1, 0x5555_5555);
         let (first, third) = ones.interleave(fours, 2, 0x3333_3333);
         let (second, fourth) = twos.interleave(eights, 2, 0x3333_3333);
-        for (matrix, nibbles) in self.0.iter_mut().zip([first, second, third, fourth]) {
+        for (matrix, nibbles) in self.matrices.iter_mut().zip([first, second, third, fourth]) {
             matrix[cell % LINE_CELLS].set::<I>(nibbles);
         }
     }
 
-    /// Zeroes the cells whose bits are set.
+    /// Leaves only the cells that were set since the last call, and which have these bits.
     #[inline(always)]
-    pub fn clear(&mut self, mut cells: u64) {
-        while cells != 0 {
-            for matrix in &mut self.0 {
-                matrix[cells.trailing_zeros() as usize] = Line::ZERO;
+    pub fn keep_only(&mut self, cells: u64) {
+        let stale = std::mem::replace(&mut self.kept, cells) & !cells;
+        for half in [0, 32] {
+            for cell in bits((stale >> half) as u32) {
+                self.matrices.iter_mut().for_each(|matrix| matrix[half + cell] = Line::ZERO);
             }
-            cells &= cells - 1;
         }
     }
 
-    /// Adds each held placement's counts to the line at `offset` past its place in the sums.
+    /// Adds each held placement's counts to its cell's part of one line of the sums.
     ///
     /// # Safety
-    /// Each of those must be the start of a line of the sums.
+    /// The sums must have each of those cells.
     #[inline(always)]
-    pub unsafe fn turn<V: Vector>(&self, places: &[u32; BLOCK], offset: usize, sums: &mut Sums) {
-        for (k, matrix) in self.0.iter().enumerate() {
-            let matrix: &[u16] = bytemuck::cast_slice(matrix);
-            for (eight, places) in places.as_chunks::<{ 8 * IN_A_COLUMN }>().0.iter().enumerate() {
-                for first_cell in (0..LINE_CELLS).step_by(V::BYTES) {
-                    // A 16-bit lane of a line of the sums has an even cell and an odd one.
-                    let piece = &matrix[first_cell * SHEET + eight * 8..];
-                    let even = columns::<V>(piece, 2 * SHEET);
-                    let odd = columns::<V>(&piece[SHEET..], 2 * SHEET);
-                    let places = places.as_chunks::<{ 2 * IN_A_COLUMN }>().0;
-                    for (two, places) in places.iter().enumerate() {
-                        let columns =
-                            [[even[2 * two], odd[2 * two]], [even[2 * two + 1], odd[2 * two + 1]]];
-                        // SAFETY: the caller vouches for the lines, and this part is in each.
-                        unsafe { add_columns(columns, places, k, offset + first_cell, sums) };
-                    }
+    pub unsafe fn turn<V: Vector>(&self, cells: &[u16; BLOCK], line: usize, sums: &mut Sums) {
+        let mut sums = sums.of_line(line);
+        for number in 0..PLANES * SLABS {
+            let (matrix, slab) = (&self.matrices[number / SLABS], number % SLABS);
+            let (own, next) = (Slab::new(cells, number), Slab::new(cells, number + 1));
+            for first_cell in (0..LINE_CELLS).step_by(V::BYTES) {
+                let mut rows = [V::splat(0); 16];
+                for (row, vector) in rows.iter_mut().enumerate() {
+                    let from: &[u16] = bytemuck::cast_slice(&matrix[first_cell + row..]);
+                    // SAFETY: this reads 16 bytes of every sixteenth line, up to the last cell's.
+                    *vector = unsafe { V::load_strided(from.as_ptr().add(8 * slab), 16 * SHEET) };
+                }
+                let columns = V::transpose_u8(rows);
+                let to = Destination { own, next, first_cell };
+                // SAFETY: the caller vouches for the cells. A loop would keep the columns in memory.
+                unsafe {
+                    to.add::<V, 0>(&columns, &mut sums);
+                    to.add::<V, 8>(&columns, &mut sums);
+                    to.add::<V, 16>(&columns, &mut sums);
+                    to.add::<V, 24>(&columns, &mut sums);
                 }
             }
         }
     }
 }
 
-/// Adds two columns of matrix `k`, each given for the even cells and for the odd ones. That is
-/// [`UNCHECKED`] held placements: every fourth of `places`.
-///
-/// # Safety
-/// The sums must have a vector's bytes at `offset` past each place.
-#[inline(always)]
-unsafe fn add_columns<V: Vector>(
-    columns: [[V; 2]; 2],
-    places: &[u32; PLANES * UNCHECKED],
-    k: usize,
-    offset: usize,
-    sums: &mut Sums,
-) {
-    let place = |placement: usize| places[PLANES * placement + k % PLANES] as usize;
-    let (start, mut any) = (sums.start().wrapping_add(offset), V::splat(0));
-    for (column, [even, odd]) in columns.into_iter().enumerate() {
-        let (low, high) = even.interleave(odd, 8, 0x00ff_00ff);
-        for (nibble, counts) in [low, low.shr(4), high, high.shr(4)].into_iter().enumerate() {
-            // SAFETY: the caller vouches for the bytes.
+/// The cells of the held placements that are turned together: 16 bytes of each line of one matrix.
+#[derive(Clone, Copy)]
+struct Slab<'a>(&'a [u16; PLANES * (IN_A_SLAB - 1) + 1]);
+
+impl<'a> Slab<'a> {
+    /// Slabs are numbered matrix by matrix, and the last is followed by the first.
+    #[inline(always)]
+    fn new(cells: &'a [u16; BLOCK], number: usize) -> Slab<'a> {
+        let first = number % SLABS * PLANES * IN_A_SLAB + number / SLABS % PLANES;
+        Slab(cells[first..].first_chunk().expect("a slab is in its block"))
+    }
+
+    #[inline(always)]
+    fn cell(self, placement: usize) -> u16 {
+        self.0[PLANES * placement]
+    }
+}
+
+/// Where the columns of a slab go.
+#[derive(Clone, Copy)]
+struct Destination<'a> {
+    own: Slab<'a>,
+    /// Its sums are fetched meanwhile.
+    next: Slab<'a>,
+    /// The streamed cell of each column's first byte.
+    first_cell: usize,
+}
+
+impl Destination<'_> {
+    /// Adds the counts of [`UNCHECKED`] held placements. Each column has those of two.
+    ///
+    /// # Safety
+    /// The sums must have the slab's cells.
+    #[inline(always)]
+    unsafe fn add<V: Vector, const FIRST: usize>(self, columns: &[V; 16], sums: &mut SumsOfLine) {
+        let mut any = V::splat(0);
+        for placement in FIRST..FIRST + UNCHECKED {
+            prefetch(sums.bytes_of(self.next.cell(placement)));
+            let counts = columns[placement / 2].shr(4 * (placement as u32 % 2));
+            // SAFETY: the caller vouches for the line, and a vector from `first_cell` on is in it.
             unsafe {
-                let bytes = start.add(place(4 * column + nibble));
+                let bytes = sums.bytes_of(self.own.cell(placement)).add(self.first_cell);
                 let sum = V::load(bytes).add_u8(counts.and(V::splat(0x0f0f_0f0f)));
                 sum.store(bytes);
                 any = any.or(sum);
             }
         }
-    }
-    if any.and(V::splat(u32::from_ne_bytes([FULL; 4]))).any() {
-        (0..UNCHECKED).for_each(|placement| sums.spill_if_full(place(placement) + offset));
+        if any.and(V::splat(u32::from_ne_bytes([FULL; 4]))).any() {
+            std::hint::cold_path();
+            sums.spill_the_full::<UNCHECKED>(std::array::from_fn(|i| self.own.cell(FIRST + i)));
+        }
     }
 }

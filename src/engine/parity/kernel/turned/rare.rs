@@ -8,13 +8,14 @@
 //! left to fill, from block to block, before they are worked off: long loops mispredict less, and
 //! keep more of the sums' cache misses in flight.
 
-use super::Tests;
-use super::partners::WINDOW;
+use super::partners::Tests;
 use super::record::CELL_SHIFT;
 use super::sums::Sums;
 use crate::engine::parity::kernel::BLOCK;
-use crate::simd::{Bits, Isa, Line, MAX_LANES, Routine, Vector, prefetch_far};
+use crate::simd::{Bits, Isa, Line, MAX_LANES, Routine, Vector};
 
+/// The tests whose verdicts are scanned at a time.
+const WINDOW: usize = 512;
 /// The 32-bit words of a line.
 const WORDS: usize = BLOCK / 32;
 /// The queues are worked off from these lengths on. They share the L1 cache with the tests.
@@ -84,35 +85,48 @@ impl Routine for Pairs<'_, '_> {
     }
 }
 
-impl Pairs<'_, '_> {
-    /// Queues the pairs of a block. Blocks come in rising order.
+/// Queues the pairs of a block. Blocks come in rising order.
+pub struct Pick<'a, 'b, const QUEENS: usize> {
+    pub pairs: Pairs<'a, 'b>,
+    pub tests: Tests<'a, QUEENS>,
+    pub block: usize,
+}
+
+impl<const QUEENS: usize> Routine for Pick<'_, '_, QUEENS> {
+    type Output = ();
+
     #[inline(always)]
-    pub fn add<I: Isa, const QUEENS: usize>(&mut self, tests: Tests<QUEENS>, block: usize) {
-        let Tests { records, tables, window, .. } = tests;
+    fn run<I: Isa>(mut self) {
+        self.pairs.add::<I, QUEENS>(self.tests, self.block);
+    }
+}
+
+impl Pairs<'_, '_> {
+    #[inline(always)]
+    fn add<I: Isa, const QUEENS: usize>(&mut self, tests: Tests<QUEENS>, block: usize) {
         if block - self.queues.first_block >= REACH {
             self.drain::<I::Vector>();
             self.queues.first_block = block;
         }
         let first = ((block - self.queues.first_block) * BLOCK) as u32;
-        for base in (0..records.len()).step_by(WINDOW) {
-            let count = window.decode::<I::Vector, QUEENS>(records, base);
+        for base in (0..tests.len()).step_by(WINDOW) {
+            let count = WINDOW.min(tests.len() - base);
             let Queues { verdicts, hits, .. } = &mut *self.queues;
             for (four, verdicts) in
                 verdicts[..count.next_multiple_of(4)].as_chunks_mut::<4>().0.iter_mut().enumerate()
             {
                 for (place, verdict) in verdicts.iter_mut().enumerate() {
-                    // SAFETY: the index is at most three past a placement in the window.
-                    *verdict =
-                        unsafe { tables.partners::<I, QUEENS>(window, 4 * four + place) }.verdict();
+                    // SAFETY: the index is at most three past a placement.
+                    *verdict = unsafe { tests.partners::<I>(base + 4 * four + place) }.verdict();
                 }
             }
             let (found, mut words) =
                 (number_the_hits::<I::Vector>(verdicts, count, hits), self.queues.lengths.words);
             for hit in 0..found {
-                let (index, mut line) = (self.queues.hits[hit] as usize % WINDOW, Line::ZERO);
-                // SAFETY: the index is in the window.
-                line.set::<I>(unsafe { tables.partners::<I, QUEENS>(window, index) });
-                let origin = (records.cell(base + index) as u32) << CELL_SHIFT | first;
+                let (index, mut line) = (base + self.queues.hits[hit] as usize, Line::ZERO);
+                // SAFETY: a hit is one of the tests.
+                line.set::<I>(unsafe { tests.partners::<I>(index) });
+                let origin = (tests.records.cell(index) as u32) << CELL_SHIFT | first;
                 words = self.queue_words::<I::Vector>(&line, origin, words);
                 while words >= ENOUGH_WORDS {
                     words = self.take_lowest::<I::Vector>(words);
@@ -175,13 +189,10 @@ impl Pairs<'_, '_> {
     fn count(&mut self) {
         let Queues { pairs, places, lengths, first_block, .. } = self.queues;
         self.sums.add(&places[..lengths.places], 1);
-        let (start, stride) = (self.sums.start(), self.sums.stride());
-        let cells = self.cells[*first_block..].as_flattened();
-        for (&pair, slot) in pairs[..lengths.pairs].iter().zip(places) {
-            let held = cells[pair as usize % (REACH * BLOCK)];
-            let place = usize::from(held) * stride + (pair >> CELL_SHIFT) as usize;
-            prefetch_far(start.wrapping_add(place));
-            *slot = place as u32;
+        let (cells, map) = (self.cells[*first_block..].as_flattened(), self.sums.map());
+        for (&pair, place) in pairs[..lengths.pairs].iter().zip(places) {
+            *place = map.place(cells[pair as usize % (REACH * BLOCK)], pair >> CELL_SHIFT);
+            map.fetch(*place);
         }
         lengths.places = std::mem::take(&mut lengths.pairs);
     }

@@ -8,9 +8,8 @@
 //!
 //! A cell is numbered by its [byte in the sums](super::sums::byte_of).
 
-use crate::engine::parity::kernel::batch::{Batch, Leaf};
+use crate::engine::parity::kernel::batch::{Batch, Leaf, SLACK};
 use crate::engine::parity::kernel::{MAX_BATCH_SHEETS, Placements, SHEET};
-use crate::simd::Vector;
 
 /// The most queens in a streamed placement. No class that can hold a solution has more.
 pub const MAX_QUEENS: usize = 14;
@@ -47,15 +46,14 @@ pub fn push(batch: &mut Batch, queens: usize, cell: usize, placements: Placement
     first.copy_from_slice(placements.columns);
 }
 
-/// The placements at a leaf, which have at most `QUEENS` queens.
+/// The placements at a leaf. Each word's array goes on for [`SLACK`] past them.
 #[derive(Clone, Copy)]
-pub struct Records<'a, const QUEENS: usize> {
+pub struct Records<'a> {
     words: [&'a [u32]; 3],
     length: usize,
 }
 
-impl<'a, const QUEENS: usize> Records<'a, QUEENS> {
-    #[inline(always)]
+impl<'a> Records<'a> {
     pub fn new(leaf: &Leaf<'a>) -> Self {
         Records { words: leaf.words, length: leaf.length }
     }
@@ -65,43 +63,41 @@ impl<'a, const QUEENS: usize> Records<'a, QUEENS> {
         self.length
     }
 
+    /// Whether they have every word of placements with this many queens.
+    #[inline]
+    pub fn has_words_for(self, queens: usize) -> bool {
+        self.words[..words(queens)].iter().all(|array| array.len() >= self.length + SLACK)
+    }
+
+    /// The first word of each.
+    #[inline(always)]
+    pub fn tags(self) -> &'a [u32] {
+        self.words[0]
+    }
+
     #[inline(always)]
     pub fn cell(self, index: usize) -> usize {
         (self.words[0][index] >> CELL_SHIFT) as usize
     }
 
-    /// A bit for each placement of a vector's worth that is in another cell than the next one.
+    /// The columns of the first eight queens of each.
     #[inline(always)]
-    pub fn changes_of_cell<V: Vector>(self, index: usize) -> u32 {
-        let tags = self.words[0][index..][..=V::LANES].as_ptr();
-        // SAFETY: the slice is a vector and one lane long.
-        let (these, next) = unsafe { (V::load(tags), V::load(tags.add(1))) };
-        these.xor(next).and(V::splat(!0 << CELL_SHIFT)).nonzero_u32()
+    pub fn first_columns(self) -> &'a [u32] {
+        self.words[1]
     }
 
-    /// The columns of one placement's queens.
+    /// The columns of one placement's other queens, when it has at most `QUEENS`.
+    ///
+    /// # Safety
+    /// They must [have those words](Records::has_words_for), and `index` must be in them.
     #[inline(always)]
-    pub fn columns_of(self, index: usize) -> u64 {
-        let others = match QUEENS {
+    pub unsafe fn later_columns<const QUEENS: usize>(self, index: usize) -> u32 {
+        // SAFETY: the caller vouches for the word and the index.
+        let word = |word: usize| unsafe { *self.words[word].get_unchecked(index) };
+        match QUEENS {
             ..=8 => 0,
-            9 => self.words[0][index] >> NINTH_SHIFT & 15,
-            _ => self.words[2][index],
-        };
-        u64::from(self.words[1][index]) | u64::from(others) << 32
-    }
-
-    /// For a vector's worth of placements: the columns of the first eight queens, and of the others.
-    #[inline(always)]
-    pub fn columns<V: Vector>(self, index: usize) -> [V; 2] {
-        let word = |word: usize| self.words[word][index..][..V::LANES].as_ptr();
-        // SAFETY: each slice is a vector long.
-        unsafe {
-            let others = match QUEENS {
-                ..=8 => V::splat(0),
-                9 => V::load(word(0)).shr(NINTH_SHIFT).and(V::splat(15)),
-                _ => V::load(word(2)),
-            };
-            [V::load(word(1)), others]
+            9 => word(0) >> NINTH_SHIFT & 15,
+            _ => word(2),
         }
     }
 }

@@ -9,11 +9,14 @@
 //! A byte is below [`FULL`] between additions, and an addition brings at most `FULL`. A line with a
 //! full byte is *spilled*: all its counts move to the table, whose entries saturate.
 
-use crate::engine::parity::kernel::{SHEET, Sheets};
-use crate::simd::{Bits, Isa, Line, Routine, prefetch_far};
+use crate::board::bits;
+use crate::engine::parity::kernel::{MAX_BATCH_SHEETS, SHEET, Sheets};
+use crate::simd::{Backend, Bits, Isa, Line, Routine, prefetch};
 
 /// The streamed cells in a line: those of two sheets.
 pub const LINE_CELLS: usize = 2 * SHEET;
+/// The most lines that a held cell has.
+pub const MAX_LINES: usize = MAX_BATCH_SHEETS / 2;
 /// A byte's top bit.
 pub const FULL: u8 = 128;
 /// The spilled lines that may wait for their part of the table to reach the cache.
@@ -28,14 +31,35 @@ pub fn byte_of(cell: usize) -> usize {
 
 /// A byte for each held cell and each streamed cell of a batch. A byte's number is its *place*.
 pub struct Sums<'a> {
-    /// One held cell's lines after another's.
+    /// The first line of every held cell, then the second of each, and so on.
     lines: &'a mut [Line],
-    /// The lines of each held cell.
-    width: usize,
     sheets: &'a mut [Line],
     held_cells: usize,
+    backend: Backend,
     spills: [Spill; MOST_WAITING],
     waiting: usize,
+}
+
+/// Where the sums are.
+#[derive(Clone, Copy)]
+pub struct Map {
+    start: *const u8,
+    held_cells: u32,
+}
+
+impl Map {
+    /// `streamed` is as [`byte_of`] gives it.
+    #[inline(always)]
+    pub fn place(self, held: u16, streamed: u32) -> u32 {
+        let line = streamed / LINE_CELLS as u32 * self.held_cells + u32::from(held);
+        line * LINE_CELLS as u32 + streamed % LINE_CELLS as u32
+    }
+
+    /// Starts to bring a place into the cache.
+    #[inline(always)]
+    pub fn fetch(self, place: u32) {
+        prefetch(self.start.wrapping_add(place as usize));
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -47,24 +71,16 @@ struct Spill {
 
 impl<'a> Sums<'a> {
     /// Zeros, in the spare lines.
-    pub fn new(Sheets { lines: sheets, held_cells, spare }: Sheets<'a>) -> Sums<'a> {
-        let width = (sheets.len() / held_cells).div_ceil(2);
-        let lines = &mut spare[..held_cells * width];
+    pub fn new(Sheets { lines: sheets, held_cells, spare }: Sheets<'a>, backend: Backend) -> Self {
+        let lines = &mut spare[..(sheets.len() / held_cells).div_ceil(2) * held_cells];
         lines.fill(Line::ZERO);
         let spills = [Spill { counts: Line::ZERO, to: 0 }; _];
-        Sums { lines, width, sheets, held_cells, spills, waiting: 0 }
+        Sums { lines, sheets, held_cells, backend, spills, waiting: 0 }
     }
 
-    /// Place 0. Whoever adds through this must then call [`Sums::spill_if_full`] for a full byte.
     #[inline(always)]
-    pub fn start(&mut self) -> *mut u8 {
-        self.lines.as_mut_ptr().cast()
-    }
-
-    /// The places from one held cell to the next.
-    #[inline(always)]
-    pub fn stride(&self) -> usize {
-        self.width * LINE_CELLS
+    pub fn map(&self) -> Map {
+        Map { start: self.lines.as_ptr().cast(), held_cells: self.held_cells as u32 }
     }
 
     /// Adds the same amount, at most [`FULL`], at each of some places.
@@ -75,44 +91,105 @@ impl<'a> Sums<'a> {
             let byte = &mut bytes[place as usize];
             *byte += amount;
             if *byte >= FULL {
-                self.spill_if_full(place as usize);
+                self.spill_place(place);
                 bytes = bytemuck::cast_slice_mut(self.lines);
             }
         }
     }
 
-    /// Spills the line of a place, if any of its bytes is full.
     #[cold]
     #[inline(never)]
-    pub fn spill_if_full(&mut self, place: usize) {
-        let number = place / LINE_CELLS;
-        let any = self.lines[number].0.iter().fold(0, |any, word| any | word);
-        if any & u64::from_ne_bytes([FULL; 8]) == 0 {
-            return;
-        }
-        if self.waiting == MOST_WAITING {
-            self.add_spills();
-        }
-        let (held, line) = (number / self.width, number % self.width);
-        let to = 2 * line * self.held_cells + held;
-        prefetch_far(self.sheets.as_ptr().wrapping_add(to));
-        prefetch_far(self.sheets.as_ptr().wrapping_add(to + self.held_cells));
-        let counts = std::mem::replace(&mut self.lines[number], Line::ZERO);
-        self.spills[self.waiting] = Spill { counts, to };
-        self.waiting += 1;
+    fn spill_place(&mut self, place: u32) {
+        let number = place as usize / LINE_CELLS;
+        self.spill_the_full(number / self.held_cells, &[(number % self.held_cells) as u16]);
     }
 
-    fn add_spills(&mut self) {
-        for &Spill { counts, to } in &self.spills[..std::mem::take(&mut self.waiting)] {
-            let pairs: [u16; SHEET] = bytemuck::cast(counts);
+    /// The same line of every held cell.
+    #[inline(always)]
+    pub fn of_line(&mut self, line: usize) -> SumsOfLine<'_, 'a> {
+        SumsOfLine { start: self.start_of(line), line, sums: self }
+    }
+
+    #[inline(always)]
+    fn start_of(&mut self, line: usize) -> *mut Line {
+        self.lines[line * self.held_cells..][..self.held_cells].as_mut_ptr()
+    }
+
+    /// Spills this line of each of some held cells, if it has a full byte.
+    #[cold]
+    #[inline(never)]
+    fn spill_the_full(&mut self, line: usize, held: &[u16]) {
+        self.backend.run(SpillTheFull { sums: self, line, held });
+    }
+
+    #[inline(always)]
+    fn add_spills<I: Isa>(&mut self) {
+        for Spill { counts, to } in &self.spills[..std::mem::take(&mut self.waiting)] {
+            let [even, odd] = counts.get::<I>().widen_u8();
+            add_to::<I>(&mut self.sheets[*to], even);
             // A batch may end with a lone sheet. No cell then has the odd bytes.
-            let lines = self.sheets[to..].iter_mut().step_by(self.held_cells);
-            for (line, shift) in lines.zip([0, 8]) {
-                let entries: &mut [u16; SHEET] = bytemuck::cast_mut(line);
-                for (entry, pair) in entries.iter_mut().zip(pairs) {
-                    *entry = entry.saturating_add(pair >> shift & 0xff);
-                }
+            if let Some(entries) = self.sheets.get_mut(to + self.held_cells) {
+                add_to::<I>(entries, odd);
             }
+        }
+    }
+}
+
+#[inline(always)]
+fn add_to<I: Isa>(entries: &mut Line, counts: I::Wide) {
+    entries.set::<I>(entries.get::<I>().saturating_add_u16(counts));
+}
+
+/// One line of the sums of every held cell, to add whole vectors to.
+pub struct SumsOfLine<'s, 'a> {
+    sums: &'s mut Sums<'a>,
+    line: usize,
+    start: *mut Line,
+}
+
+impl SumsOfLine<'_, '_> {
+    /// Whoever adds through this must then call [`SumsOfLine::spill_the_full`] for a full byte.
+    #[inline(always)]
+    pub fn bytes_of(&self, held: u16) -> *mut u8 {
+        self.start.wrapping_add(held.into()).cast()
+    }
+
+    #[inline(always)]
+    pub fn spill_the_full<const COUNT: usize>(&mut self, held: [u16; COUNT]) {
+        self.sums.spill_the_full(self.line, &held);
+        self.start = self.sums.start_of(self.line);
+    }
+}
+
+struct SpillTheFull<'s, 'a> {
+    sums: &'s mut Sums<'a>,
+    line: usize,
+    held: &'s [u16],
+}
+
+impl Routine for SpillTheFull<'_, '_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let SpillTheFull { sums, line, held } = self;
+        let (first, mut full) = (line * sums.held_cells, 0);
+        for (number, &held) in held.iter().enumerate() {
+            let counts = sums.lines[first + usize::from(held)].get::<I>();
+            let tops = counts.and(I::Wide::splat(u32::from_ne_bytes([FULL; 4])));
+            full |= u32::from(tops.any()) << number;
+        }
+        for number in bits(full) {
+            if sums.waiting == MOST_WAITING {
+                sums.add_spills::<I>();
+            }
+            let held = usize::from(held[number]);
+            let to = 2 * first + held;
+            prefetch(sums.sheets.as_ptr().wrapping_add(to));
+            prefetch(sums.sheets.as_ptr().wrapping_add(to + sums.held_cells));
+            let counts = std::mem::replace(&mut sums.lines[first + held], Line::ZERO);
+            sums.spills[sums.waiting] = Spill { counts, to };
+            sums.waiting += 1;
         }
     }
 }
@@ -123,12 +200,16 @@ impl Routine for Sums<'_> {
 
     #[inline(always)]
     fn run<I: Isa>(mut self) {
-        self.add_spills();
-        for (number, sheet) in self.sheets.chunks_exact_mut(self.held_cells).enumerate() {
-            for (entries, lines) in sheet.iter_mut().zip(self.lines.chunks_exact(self.width)) {
-                let [even, odd] = lines[number / 2].get::<I>().widen_u8();
-                let counts = if number % 2 == 0 { even } else { odd };
-                entries.set::<I>(entries.get::<I>().saturating_add_u16(counts));
+        self.add_spills::<I>();
+        let twos = self.sheets.chunks_mut(2 * self.held_cells);
+        for (sheets, lines) in twos.zip(self.lines.chunks(self.held_cells)) {
+            let (first, second) = sheets.split_at_mut(self.held_cells);
+            for (held, (entries, counts)) in first.iter_mut().zip(lines).enumerate() {
+                let [even, odd] = counts.get::<I>().widen_u8();
+                add_to::<I>(entries, even);
+                if let Some(entries) = second.get_mut(held) {
+                    add_to::<I>(entries, odd);
+                }
             }
         }
     }

@@ -1,0 +1,100 @@
+//! The ANDs of each two rows of a block, so that a test is one load for each two queens.
+
+use super::record::MAX_QUEENS;
+use crate::board::{bits, low_bits};
+use crate::engine::parity::kernel::block::{self, Block};
+use crate::engine::parity::sum::{MAX_SIDE, Quarter};
+use crate::simd::{Bits, Isa, Line, Routine};
+
+/// The lines from one table to the next: one for each two columns, and a few so that the tables'
+/// unused lines fall on different sets of the cache.
+const STRIDE: usize = MAX_SIDE * MAX_SIDE + 5;
+
+const _: () = assert!(MAX_SIDE == 16, "a column is four bits");
+
+/// For each two rows and each two columns, the held placements that leave both squares safe.
+pub struct Tables {
+    /// A table's line is numbered first column + 16 × second column.
+    lines: [[Line; STRIDE]; MAX_QUEENS / 2],
+    /// For each central diagonal, its square in each of the streamed rows, as a set of columns.
+    crossings: [[u16; 16]; 32],
+}
+
+impl Tables {
+    pub fn new() -> Tables {
+        Tables { lines: [[Line::ZERO; _]; _], crossings: [[0; _]; _] }
+    }
+
+    /// Gets ready for placements on these rows, of which there are at least two.
+    pub fn start(&mut self, quarter: &Quarter, rows: &[usize]) {
+        self.crossings = [[0; _]; _];
+        for (place, &row) in rows.iter().enumerate() {
+            for column in 0..quarter.width {
+                bits(quarter.attacks(row, column) as u32)
+                    .for_each(|diagonal| self.crossings[diagonal][place] |= 1 << column);
+            }
+        }
+        // Rows that the placements lack read as column 0.
+        self.lines[rows.len().div_ceil(2)..].iter_mut().for_each(|table| table[0] = Line::ONES);
+    }
+
+    /// A line of the table for one pair of rows.
+    ///
+    /// # Safety
+    /// `offset` must be a line's bytes times a number below 256.
+    #[inline(always)]
+    pub unsafe fn line(&self, pair: usize, offset: usize) -> &Line {
+        // SAFETY: a table has more lines than that.
+        unsafe { &*self.lines[pair].as_ptr().byte_add(offset) }
+    }
+}
+
+/// Fills the lines that a placement on some rows can ask for, when it avoids some diagonals.
+pub struct Fill<'a> {
+    pub tables: &'a mut Tables,
+    pub block: &'a Block,
+    pub quarter: &'a Quarter,
+    pub rows: &'a [usize],
+    pub avoided: u32,
+}
+
+impl Routine for Fill<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Fill { tables, block, quarter, rows, avoided } = self;
+        let mut live = [low_bits(quarter.width) as u16; 16];
+        for diagonal in bits(avoided) {
+            live.iter_mut()
+                .zip(tables.crossings[diagonal])
+                .for_each(|(live, square)| *live &= !square);
+        }
+        for (pair, (rows, table)) in rows.chunks(2).zip(&mut tables.lines).enumerate() {
+            let mut firsts = u32::from(live[2 * pair]);
+            let &[first_row, second_row] = rows else {
+                for first in bits(firsts) {
+                    table[first].set::<I>(block::safe::<I>(block, quarter, rows[0], first));
+                }
+                break;
+            };
+            while firsts != 0 {
+                // Four first columns at a time stay in registers. The last fills out its group.
+                let last = 1 << firsts.ilog2();
+                let mut group = [(0, I::Wide::splat(0)); 4];
+                for (first, safe) in &mut group {
+                    *first = (firsts | last).trailing_zeros() as usize % MAX_SIDE;
+                    *safe = block::safe::<I>(block, quarter, first_row, *first);
+                    firsts &= firsts.wrapping_sub(1);
+                }
+                for second in bits(live[2 * pair + 1].into()) {
+                    let also = block::safe::<I>(block, quarter, second_row, second);
+                    let lines = &mut table[MAX_SIDE * (second % MAX_SIDE)..][..MAX_SIDE];
+                    for (first, safe) in group {
+                        lines[first].set::<I>(safe.and(also));
+                    }
+                }
+            }
+        }
+    }
+}
