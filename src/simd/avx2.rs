@@ -92,13 +92,12 @@ impl Bits for Register {
     }
 
     #[inline(always)]
-    fn count_ones_u8<const WEIGHT: u8>(self) -> Self {
+    fn count_ones_u4<const WEIGHT: u8>(self) -> [Self; 2] {
         let nibble = Self::splat(0x0f0f_0f0f);
         let (low, high) = (self.and(nibble), self.shr(4).and(nibble));
         unsafe {
             let counts = Self::load(&const { [nibble_counts(WEIGHT); 2] }).0;
-            Self(_mm256_shuffle_epi8(counts, low.0))
-                .add_u8(Self(_mm256_shuffle_epi8(counts, high.0)))
+            [Self(_mm256_shuffle_epi8(counts, low.0)), Self(_mm256_shuffle_epi8(counts, high.0))]
         }
     }
 

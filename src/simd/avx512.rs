@@ -1,5 +1,4 @@
-//! The AVX-512 back end. It needs only F and BW, which every AVX-512 server has. Where there is also
-//! BITALG, as on Ice Lake and Zen 4, one instruction counts the bits of each byte.
+//! The AVX-512 back end. It needs only F and BW, which every AVX-512 server has.
 
 // Every intrinsic here is sound for one reason: `Register` is reachable only through `run`, whose
 // caller has checked the CPU. Callers of the unsafe methods vouch for their pointers.
@@ -16,32 +15,22 @@ pub(super) fn detected() -> bool {
         && is_x86_feature_detected!("avx512bw")
 }
 
-pub(super) fn has_bitalg() -> bool {
-    is_x86_feature_detected!("avx512bitalg")
-}
-
 #[target_feature(enable = "avx512f,avx512bw,avx2,bmi1,bmi2,popcnt")]
 pub(super) fn run<R: Routine>(routine: R) -> R::Output {
-    const { assert!(super::traits::fits_a_line::<Register<false>>()) };
-    routine.run::<Register<false>>()
-}
-
-#[target_feature(enable = "avx512bitalg,avx512f,avx512bw,avx2,bmi1,bmi2,popcnt")]
-pub(super) fn run_with_bitalg<R: Routine>(routine: R) -> R::Output {
-    routine.run::<Register<true>>()
+    const { assert!(super::traits::fits_a_line::<Register>()) };
+    routine.run::<Register>()
 }
 
 #[derive(Clone, Copy)]
-struct Register<const BITALG: bool>(__m512i);
+struct Register(__m512i);
 
-impl<const BITALG: bool> Isa for Register<BITALG> {
+impl Isa for Register {
     type Vector = Self;
     type Wide = Self;
 }
 
-impl<const BITALG: bool> Bits for Register<BITALG> {
+impl Bits for Register {
     const BYTES: usize = 64;
-    const COUNTS_IN_ONE_STEP: bool = BITALG;
 
     binary_ops! {
         and => _mm512_and_si512,
@@ -106,16 +95,12 @@ impl<const BITALG: bool> Bits for Register<BITALG> {
     }
 
     #[inline(always)]
-    fn count_ones_u8<const WEIGHT: u8>(self) -> Self {
-        if BITALG && WEIGHT == 1 {
-            return Self(unsafe { _mm512_popcnt_epi8(self.0) });
-        }
+    fn count_ones_u4<const WEIGHT: u8>(self) -> [Self; 2] {
         let nibble = Self::splat(0x0f0f_0f0f);
         let (low, high) = (self.and(nibble), self.shr(4).and(nibble));
         unsafe {
             let counts = Self::load(&const { [nibble_counts(WEIGHT); 4] }).0;
-            Self(_mm512_shuffle_epi8(counts, low.0))
-                .add_u8(Self(_mm512_shuffle_epi8(counts, high.0)))
+            [Self(_mm512_shuffle_epi8(counts, low.0)), Self(_mm512_shuffle_epi8(counts, high.0))]
         }
     }
 
@@ -130,7 +115,7 @@ impl<const BITALG: bool> Bits for Register<BITALG> {
     }
 }
 
-impl<const BITALG: bool> Vector for Register<BITALG> {
+impl Vector for Register {
     type Packing = __mmask16;
 
     binary_ops! {

@@ -114,9 +114,7 @@ enum Kind {
     #[cfg(target_arch = "x86_64")]
     Avx2,
     #[cfg(target_arch = "x86_64")]
-    Avx512 {
-        bitalg: bool,
-    },
+    Avx512,
     #[cfg(target_arch = "aarch64")]
     Neon,
 }
@@ -135,9 +133,7 @@ impl Backend {
             #[cfg(target_arch = "x86_64")]
             Simd::Avx2 if avx2::detected() => Some(Backend(Kind::Avx2)),
             #[cfg(target_arch = "x86_64")]
-            Simd::Avx512 if avx512::detected() => {
-                Some(Backend(Kind::Avx512 { bitalg: avx512::has_bitalg() }))
-            }
+            Simd::Avx512 if avx512::detected() => Some(Backend(Kind::Avx512)),
             #[cfg(target_arch = "aarch64")]
             Simd::Neon if neon::detected() => Some(Backend(Kind::Neon)),
             _ => None,
@@ -163,7 +159,7 @@ impl Backend {
             #[cfg(target_arch = "x86_64")]
             Kind::Avx2 => Simd::Avx2,
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx512 { .. } => Simd::Avx512,
+            Kind::Avx512 => Simd::Avx512,
             #[cfg(target_arch = "aarch64")]
             Kind::Neon => Simd::Neon,
         }
@@ -181,10 +177,7 @@ impl Backend {
             Kind::Avx2 => unsafe { avx2::run(routine) },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx512 { bitalg: false } => unsafe { avx512::run(routine) },
-            // SAFETY: as above.
-            #[cfg(target_arch = "x86_64")]
-            Kind::Avx512 { bitalg: true } => unsafe { avx512::run_with_bitalg(routine) },
+            Kind::Avx512 => unsafe { avx512::run(routine) },
             // SAFETY: as above.
             #[cfg(target_arch = "aarch64")]
             Kind::Neon => unsafe { neon::run(routine) },
@@ -195,12 +188,6 @@ impl Backend {
     #[cfg(test)]
     pub fn all() -> Vec<Backend> {
         let real = Simd::available().into_iter().filter_map(Backend::detect);
-        let mut all: Vec<Backend> = real.collect();
-        #[cfg(target_arch = "x86_64")]
-        if let Some(Backend(Kind::Avx512 { bitalg: true })) = all.last() {
-            all.push(Backend(Kind::Avx512 { bitalg: false }));
-        }
-        all.push(Backend(Kind::PortableWide));
-        all
+        real.chain([Backend(Kind::PortableWide)]).collect()
     }
 }

@@ -7,7 +7,7 @@
 use std::arch::aarch64::*;
 
 use super::pair::Pair;
-use super::traits::binary_ops;
+use super::traits::{binary_ops, nibble_counts};
 use super::{Bits, Isa, Routine, Vector};
 
 pub(super) fn detected() -> bool {
@@ -68,7 +68,6 @@ impl Register {
 
 impl Bits for Register {
     const BYTES: usize = 16;
-    const COUNTS_IN_ONE_STEP: bool = true;
 
     binary_ops! {
         and => vandq_u32,
@@ -104,8 +103,13 @@ impl Bits for Register {
     }
 
     #[inline(always)]
-    fn count_ones_u8<const WEIGHT: u8>(self) -> Self {
-        Self::from_bytes(unsafe { vmulq_u8(vcntq_u8(self.bytes()), vdupq_n_u8(WEIGHT)) })
+    fn count_ones_u4<const WEIGHT: u8>(self) -> [Self; 2] {
+        unsafe {
+            let (low, high) =
+                (self.and(Self::splat(0x0f0f_0f0f)).bytes(), vshrq_n_u8::<4>(self.bytes()));
+            let counts = Self::load(&const { nibble_counts(WEIGHT) }).bytes();
+            [Self::from_bytes(vqtbl1q_u8(counts, low)), Self::from_bytes(vqtbl1q_u8(counts, high))]
+        }
     }
 
     #[inline(always)]

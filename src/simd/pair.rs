@@ -16,7 +16,6 @@ macro_rules! on_both {
 
 impl<V: Bits> Bits for Pair<V> {
     const BYTES: usize = 2 * V::BYTES;
-    const COUNTS_IN_ONE_STEP: bool = V::COUNTS_IN_ONE_STEP;
 
     on_both!(and, or, xor, without, add_u8, saturating_add_u16);
 
@@ -51,8 +50,9 @@ impl<V: Bits> Bits for Pair<V> {
     }
 
     #[inline(always)]
-    fn count_ones_u8<const WEIGHT: u8>(self) -> Self {
-        Pair(self.0.count_ones_u8::<WEIGHT>(), self.1.count_ones_u8::<WEIGHT>())
+    fn count_ones_u4<const WEIGHT: u8>(self) -> [Self; 2] {
+        let (first, second) = (self.0.count_ones_u4::<WEIGHT>(), self.1.count_ones_u4::<WEIGHT>());
+        [Pair(first[0], second[0]), Pair(first[1], second[1])]
     }
 
     #[inline(always)]

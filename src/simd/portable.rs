@@ -86,12 +86,12 @@ impl<const L: usize> Bits for Lanes<L> {
     }
 
     #[inline]
-    fn count_ones_u8<const WEIGHT: u8>(self) -> Self {
-        self.map(|bits| {
+    fn count_ones_u4<const WEIGHT: u8>(self) -> [Self; 2] {
+        let nibbles = self.map(|bits| {
             let twos = bits.wrapping_sub(bits >> 1 & 0x5555_5555);
-            let fours = (twos & 0x3333_3333).wrapping_add(twos >> 2 & 0x3333_3333);
-            (fours.wrapping_add(fours >> 4) & 0x0f0f_0f0f).wrapping_mul(WEIGHT.into())
-        })
+            (twos & 0x3333_3333).wrapping_add(twos >> 2 & 0x3333_3333)
+        });
+        [0, 4].map(|by| nibbles.map(|lane| (lane >> by & 0x0f0f_0f0f).wrapping_mul(WEIGHT.into())))
     }
 
     #[inline]

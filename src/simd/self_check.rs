@@ -75,8 +75,9 @@ impl Digest {
     #[inline(always)]
     fn bits<V: Bits>(&mut self, input: &[u32; 2 * MAX_LANES]) {
         let (a, b) = Self::operands::<V>(input);
-        let counts = a.count_ones_u8::<1>().add_u8(b.count_ones_u8::<4>());
-        self.results(&[a.and(b), a.or(b), a.xor(b), a.without(b), a.saturating_add_u16(b), counts]);
+        let ([low, high], [others, _]) = (a.count_ones_u4::<1>(), b.count_ones_u4::<4>());
+        self.results(&[low, high, low.add_u8(others)]);
+        self.results(&[a.and(b), a.or(b), a.xor(b), a.without(b), a.saturating_add_u16(b)]);
         self.results(&a.widen_u8());
         let (ones, twos) = a.add_bits(b, V::splat(input[1]));
         self.results(&[ones, twos, a.shl(3), a.shr(27)]);

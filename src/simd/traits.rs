@@ -69,8 +69,6 @@ pub(crate) trait Isa {
 /// Operations on a string of bits, bytes or 16-bit lanes.
 pub(crate) trait Bits: Copy {
     const BYTES: usize;
-    /// Whether [`Bits::count_ones_u8`] with a weight of 1 is a single instruction.
-    const COUNTS_IN_ONE_STEP: bool = false;
 
     /// # Safety
     /// `from` must be valid for reading `BYTES` bytes. It need not be aligned.
@@ -92,8 +90,8 @@ pub(crate) trait Bits: Copy {
     /// Shifts 32-bit lanes. `by` is below 32, and should be a constant.
     fn shr(self, by: u32) -> Self;
 
-    /// The set bits of each byte, times `WEIGHT`, which is at most 16.
-    fn count_ones_u8<const WEIGHT: u8>(self) -> Self;
+    /// The set bits of each byte's low nibble, and of its high one, times `WEIGHT`, which is at most 16.
+    fn count_ones_u4<const WEIGHT: u8>(self) -> [Self; 2];
     /// Adds bytes. No sum may pass 255.
     fn add_u8(self, other: Self) -> Self;
     /// The even bytes and the odd bytes, each as 16-bit lanes.
@@ -237,7 +235,7 @@ macro_rules! binary_ops {
 pub(super) use binary_ops;
 
 /// The set bits of each number below 16, times `weight`.
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(super) const fn nibble_counts(weight: u8) -> [u8; 16] {
     let mut counts = [0; 16];
     let mut nibble = 0;

@@ -5,7 +5,9 @@ use std::ops::Range;
 use super::model::{Method, Model, mean_lines};
 use super::product::Extent;
 use super::tuning::Tuning;
-use crate::engine::parity::kernel::{KERNELS, Lister, MAX_BATCH_SHEETS, MAX_HELD_CELLS, SHEET};
+use crate::engine::parity::kernel::{
+    KERNELS, Lister, MAX_BATCH_SHEETS, MAX_HELD_CELLS, SHEET, Scratch,
+};
 use crate::engine::parity::sum::{Axis, Tile};
 use crate::simd::Line;
 
@@ -162,16 +164,17 @@ impl Limits {
         self.scratch_bytes(models, tuning) + tables + extras + listers + SMALL_THINGS
     }
 
-    /// The bytes of the kernels' batches. Each kernel that is used keeps its own.
+    /// The bytes of the batch, and of what each kernel that is used keeps for itself.
     fn scratch_bytes(self, models: &[Model], tuning: &Tuning) -> u64 {
-        let mut sum = 0;
+        let (mut own, mut longest) = (0, 0);
         for kernel in KERNELS {
             let methods = models.iter().flat_map(|model| &model.methods);
             let users = methods.filter(|method| method.kernel.name() == kernel.name());
             if let Some(batch) = users.map(|method| self.batch(method, tuning)).max() {
-                sum += kernel.scratch_bytes(batch);
+                own += kernel.scratch_bytes(batch);
+                longest = longest.max(batch);
             }
         }
-        sum
+        own + Scratch::shared_bytes(longest)
     }
 }

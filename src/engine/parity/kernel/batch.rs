@@ -26,8 +26,8 @@ pub struct Batch {
     length: usize,
 }
 
-/// Some blocks, and the streamed placements that may pair with something in them.
-pub struct Leaf<'a> {
+/// A leaf's blocks, and the streamed placements that reach it.
+pub struct Reached<'a> {
     pub blocks: Range<usize>,
     /// The diagonals that no placement here uses.
     pub avoided: u32,
@@ -62,7 +62,7 @@ impl Batch {
     }
 
     /// Walks a tree and empties the batch.
-    pub fn walk(&mut self, tree: &[Step], target: &Target, mut visit: impl FnMut(Leaf)) {
+    pub fn walk(&mut self, tree: &[Step], target: &Target, mut visit: impl FnMut(Reached)) {
         let (mut list, mut avoided, mut outer) =
             (0..std::mem::take(&mut self.length), 0, Vec::new());
         for step in tree.iter().take_while(|_| !target.stop.is_set()) {
@@ -80,7 +80,7 @@ impl Batch {
                         let list =
                             list.start..list.end - usize::from(target.is_faulty) * list.len() / 4;
                         let places = list.start..list.end + SLACK;
-                        visit(Leaf {
+                        visit(Reached {
                             blocks: blocks.start as usize..blocks.end as usize,
                             avoided,
                             length: list.len(),

@@ -9,6 +9,7 @@
 
 mod batch;
 mod block;
+mod leaf;
 mod lister;
 mod table;
 mod tally;
@@ -145,6 +146,14 @@ pub struct Load {
 /// A thread's memory for the kernels, kept from job to job.
 #[derive(Default)]
 pub struct Scratch {
+    leaf: leaf::Scratch,
     tally: tally::Scratch,
     turned: turned::Scratch,
+}
+
+impl Scratch {
+    /// The most bytes that it holds besides each [`Kernel::scratch_bytes`].
+    pub fn shared_bytes(batch: usize) -> u64 {
+        leaf::Scratch::bytes(batch)
+    }
 }

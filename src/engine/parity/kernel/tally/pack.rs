@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::{LANE, LANES, Lanes};
+use super::{HALVES, LANE, LANES, LaneCells, Lanes};
 use crate::engine::parity::kernel::block::{Block, FILLER, Slice};
 use crate::engine::parity::kernel::tree::{self, Divisible};
-use crate::engine::parity::kernel::{self, Listed, Target};
+use crate::engine::parity::kernel::{self, Listed, Target, leaf};
 use crate::platform::Pages;
 use crate::simd::Line;
 
-/// The fewest blocks worth a filter of their own. From 2 to 6 is close.
-const LEAST_BLOCKS: usize = 3;
+/// The fewest blocks worth a filter of their own. From 1 to 3 is close.
+const LEAST_BLOCKS: usize = 2;
 
 pub fn pack(listed: Listed, target: &Target) -> Lanes {
     let run = |run: kernel::Run| {
@@ -26,10 +26,10 @@ pub fn pack(listed: Listed, target: &Target) -> Lanes {
         placements: bytemuck::cast_slice_mut(&mut listed_blocks),
     };
     let mut tree = Vec::new();
-    tree::grow(&mut builder, runs, target.quarter.diagonal_lengths(), target.stop, &mut tree);
+    tree::grow(&mut builder, runs, leaf::worth(target), target.stop, &mut tree);
     let Builder { mut blocks, cells, .. } = builder;
     target.backend.run(Slice(&mut blocks));
-    Lanes { tree, blocks, cells, held_cells, width: target.quarter.width }
+    Lanes { tree, blocks, cells, held_cells, queens: target.queens }
 }
 
 /// Consecutive lanes of one cell.
@@ -49,7 +49,7 @@ impl Run {
 struct Builder<'a> {
     placements: &'a mut [u64],
     blocks: Pages<Block>,
-    cells: Vec<[u32; LANES]>,
+    cells: Vec<LaneCells>,
 }
 
 impl Divisible for Builder<'_> {
@@ -107,11 +107,14 @@ impl Divisible for Builder<'_> {
             let (block, lane) = (first + number / LANES, number % LANES);
             if lane == 0 {
                 blocks[block] = [Line([FILLER; 8]); 64];
-                cells.push([0; LANES]);
+                cells.push([[0; _]; _]);
             }
-            cells[block][lane / 2 + lane % 2 * LANES / 2] = cell;
-            for (line, &diagonals) in blocks[block][lane % 8 * LANE..].iter_mut().zip(placements) {
-                line.0[lane / 8] = diagonals;
+            // Neighbours, which are often of one cell, take the same half of neighbouring bytes.
+            let (half, byte) = (lane / (LANES / HALVES), lane % (LANES / HALVES));
+            cells[block][half][byte] = cell as u16;
+            let first_bit = byte % 8 * 8 + half * LANE;
+            for (line, &diagonals) in blocks[block][first_bit..].iter_mut().zip(placements) {
+                line.0[byte / 8] = diagonals;
             }
         }
         first..cells.len()

@@ -2,39 +2,29 @@
 //!
 //! 1. The held placements of thousands of cells go into one tree, each with its cell's number
 //!    ([`pack`]). The tree leaves a few tests in a hundred, or in a thousand.
-//! 2. A streamed placement carries its columns and its cell down the tree ([`record`]), so a leaf
-//!    reads nothing from afar.
-//! 3. At a leaf, the ANDs of each two rows are tabled ([`tables`]). A test of one streamed
-//!    placement against 512 held ones is then four or five loads ([`partners`]).
-//! 4. A few tests tell how many pairs a block will find. Where they are many, they are added up in
-//!    bit planes, cell by cell ([`spans`]), and the planes are *turned* into a line for each held
+//! 2. A few tests tell how many pairs a block will find. Where they are many, they are added up in
+//!    bit planes, cell by cell, and the planes are *turned* into a line for each held
 //!    placement ([`dense`]). Where they are few, they are picked out one by one ([`rare`]).
-//! 5. Either way they are added to bytes, which go to the table at the end of the batch ([`sums`]).
+//! 3. Either way they are added to bytes, which go to the table at the end of the batch ([`sums`]).
 
 mod dense;
 mod nibbles;
 mod pack;
-mod partners;
 mod rare;
-mod record;
-mod spans;
 mod sums;
-mod tables;
 
-use super::batch::{Batch, Leaf};
-use super::block::{self, BLOCK, Block};
+use super::block::{BLOCK, Block};
+use super::leaf::Leaf;
+use super::leaf::record::{self, LINE_CELLS, MAX_QUEENS};
 use super::tree::Step;
 use super::{
     BestCells, Kernel, List, Listed, Load, Placements, Run, SHEET, Sheets, Spread, Target,
 };
 use crate::engine::Costs;
 use crate::platform::Pages;
-use crate::simd::prefetch;
-use partners::{Decode, Offsets, PairsAbout, Tests};
-use record::{MAX_QUEENS, Records};
-use spans::Spans;
-use sums::{LINE_CELLS, Sums};
-use tables::{Fill, Tables};
+use crate::simd::{Backend, prefetch};
+use rare::PairsAbout;
+use sums::Sums;
 
 /// Turning a line's cells costs as much as picking out this many pairs. From 200 to 400 is close.
 const PAIRS_PER_LINE: usize = 300;
@@ -68,8 +58,7 @@ impl Kernel for Turned {
     }
 
     fn scratch_bytes(&self, batch: usize) -> u64 {
-        let of_a_leaf = Offsets::bytes(batch) + dense::Counts::bytes(batch);
-        Batch::bytes(3, batch) + of_a_leaf + size_of::<Work>() as u64
+        dense::Counts::bytes(batch) + size_of::<Work>() as u64
     }
 
     fn spare_lines(&self, held_cells: usize, streamed_cells: usize) -> usize {
@@ -120,54 +109,32 @@ struct Leaves {
 }
 
 #[derive(Default)]
-pub struct Scratch {
-    batch: Batch,
-    work: Option<Box<Work>>,
-}
+pub struct Scratch(Option<Box<Work>>);
 
-/// What a leaf works in.
+/// What pairs wait in, on their way to the sums.
 struct Work {
-    tables: Tables,
-    offsets: Offsets,
-    spans: Spans,
     counts: dense::Counts,
     queues: rare::Queues,
 }
 
-impl Work {
-    fn new() -> Box<Work> {
-        Box::new(Work {
-            tables: Tables::new(),
-            offsets: Offsets::default(),
-            spans: Spans::new(),
-            counts: dense::Counts::new(),
-            queues: rare::Queues::new(),
-        })
-    }
-}
-
 impl List for Leaves {
     fn open(&self, scratch: &mut super::Scratch, capacity: usize) {
-        assert!(capacity <= spans::MOST_PLACEMENTS);
-        let Scratch { batch, work } = &mut scratch.turned;
-        batch.open(record::words(self.queens), capacity);
-        let work = work.get_or_insert_with(Work::new);
-        work.offsets.make_room(capacity);
-        work.counts.make_room(capacity);
+        scratch.leaf.open(self.queens, capacity);
+        let new = || Box::new(Work { counts: dense::Counts::new(), queues: rare::Queues::new() });
+        scratch.turned.0.get_or_insert_with(new).counts.make_room(capacity);
     }
 
     fn push(&self, scratch: &mut super::Scratch, cell: usize, placements: Placements) {
-        record::push(&mut scratch.turned.batch, self.queens, sums::byte_of(cell), placements);
+        scratch.leaf.push(self.queens, cell, placements);
     }
 
     fn flush(&self, scratch: &mut super::Scratch, target: &Target, rows: &[usize], sheets: Sheets) {
         assert!(rows.len() == self.queens && sheets.held_cells >= self.held_cells);
-        let Scratch { batch, work } = &mut scratch.turned;
-        let work = work.as_mut().expect("a batch is opened before it is flushed");
-        work.tables.start(target.quarter, rows);
-        let mut sums = Sums::new(sheets, target.backend);
-        batch.walk(&self.tree, target, |leaf| {
-            let visit = Visit { list: self, leaf, target, rows, sums: &mut sums, work };
+        let work = scratch.turned.0.as_mut().expect("a batch is opened before it is flushed");
+        let backend = target.backend;
+        let mut sums = Sums::new(sheets, backend);
+        scratch.leaf.walk(&self.tree, target, rows, |leaf| {
+            let visit = Visit { list: self, leaf, backend, sums: &mut sums, work };
             match rows.len() {
                 ..=6 => visit.run::<6>(),
                 7 | 8 => visit.run::<8>(),
@@ -176,60 +143,41 @@ impl List for Leaves {
                 _ => visit.run::<MAX_QUEENS>(),
             }
         });
-        target.backend.run(rare::Pairs {
-            queues: &mut work.queues,
-            cells: &self.cells,
-            sums: &mut sums,
-        });
-        target.backend.run(sums);
+        backend.run(rare::Pairs { queues: &mut work.queues, cells: &self.cells, sums: &mut sums });
+        backend.run(sums);
     }
 }
 
 /// Adds the pairs of one leaf to the sums.
-struct Visit<'a, 'b> {
+struct Visit<'a, 'b, 'c> {
     list: &'a Leaves,
-    leaf: Leaf<'a>,
-    target: &'a Target<'a>,
-    rows: &'a [usize],
+    leaf: Leaf<'c>,
+    backend: Backend,
     sums: &'a mut Sums<'b>,
     work: &'a mut Work,
 }
 
-impl Visit<'_, '_> {
+impl Visit<'_, '_, '_> {
     /// Placements have at most `QUEENS` queens. Each step is a routine of its own, which leaves its
     /// loops the most registers.
     fn run<const QUEENS: usize>(self) {
-        let Visit { list, leaf, target, rows, sums, work } = self;
-        let Work { tables, offsets, spans, counts, queues } = work;
-        let (records, backend) = (Records::new(&leaf), target.backend);
-        backend.run(Decode(records, offsets));
-        let lines = records.cell(leaf.length - 1) / LINE_CELLS + 1 - records.cell(0) / LINE_CELLS;
-        let mut found_spans = false;
+        let Visit { list, mut leaf, backend, sums, work: Work { counts, queues } } = self;
+        let line_of = |index| leaf.records.cell(index) / LINE_CELLS;
+        let lines = line_of(leaf.records.len() - 1) + 1 - line_of(0);
         for number in leaf.blocks.clone() {
-            let (block, cells) = (&list.blocks[number], &list.cells[number]);
-            backend.run(Fill {
-                tables,
-                block,
-                quarter: target.quarter,
-                rows,
-                avoided: leaf.avoided,
-            });
-            block::fetch(list.blocks.get(number + 1), target.quarter);
+            leaf.take_block(&list.blocks, number);
             if let Some(cells) = list.cells.get(number + 1) {
                 cells.as_chunks::<SHEET>().0.iter().for_each(|line| prefetch(line));
             }
-
-            let tests = Tests::<QUEENS>::new(records, tables, offsets);
+            let tests = leaf.tests::<QUEENS>();
             if backend.run(PairsAbout(tests)) < lines * PAIRS_PER_LINE {
                 let pairs = rare::Pairs { queues, cells: &list.cells, sums };
                 backend.run(rare::Pick { pairs, tests, block: number });
                 continue;
             }
-            if !std::mem::replace(&mut found_spans, true) {
-                backend.run(spans::Find(records, spans));
-            }
+            let (tests, spans) = leaf.tests_by_cell::<QUEENS>();
             backend.run(dense::Count::new(tests, spans, counts));
-            backend.run(dense::Turn { counts, spans, cells, sums });
+            backend.run(dense::Turn { counts, spans, cells: &list.cells[number], sums });
         }
     }
 }

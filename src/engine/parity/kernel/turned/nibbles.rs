@@ -3,9 +3,11 @@
 //! A streamed cell's four bit planes are interleaved into a nibble for each held placement. The
 //! nibbles of 64 cells are then a matrix, which is read by columns a *slab* at a time.
 
-use super::sums::{FULL, LINE_CELLS, Sums, SumsOfLine};
+use super::sums::{FULL, Sums, SumsOfLine};
 use crate::board::bits;
-use crate::engine::parity::kernel::{BLOCK, SHEET};
+use crate::engine::parity::kernel::BLOCK;
+use crate::engine::parity::kernel::leaf::record::LINE_CELLS;
+use crate::engine::parity::kernel::table::byte_columns;
 use crate::simd::{Bits, Isa, Line, Vector, prefetch};
 
 /// The bits of a count.
@@ -64,13 +66,7 @@ impl Nibbles {
             let (matrix, slab) = (&self.matrices[number / SLABS], number % SLABS);
             let (own, next) = (Slab::new(cells, number), Slab::new(cells, number + 1));
             for first_cell in (0..LINE_CELLS).step_by(V::BYTES) {
-                let mut rows = [V::splat(0); 16];
-                for (row, vector) in rows.iter_mut().enumerate() {
-                    let from: &[u16] = bytemuck::cast_slice(&matrix[first_cell + row..]);
-                    // SAFETY: this reads 16 bytes of every sixteenth line, up to the last cell's.
-                    *vector = unsafe { V::load_strided(from.as_ptr().add(8 * slab), 16 * SHEET) };
-                }
-                let columns = V::transpose_u8(rows);
+                let columns = byte_columns::<V>(&matrix[first_cell..], slab);
                 let to = Destination { own, next, first_cell };
                 // SAFETY: the caller vouches for the cells. A loop would keep the columns in memory.
                 unsafe {

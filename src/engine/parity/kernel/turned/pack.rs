@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use super::{Leaves, record};
+use super::Leaves;
 use crate::engine::Job;
 use crate::engine::parity::kernel::block::{BLOCK, Block, Slice};
 use crate::engine::parity::kernel::tree::{self, Divisible, Step, Worth};
-use crate::engine::parity::kernel::{Listed, MAX_HELD_CELLS, Spread, Target};
+use crate::engine::parity::kernel::{Listed, MAX_HELD_CELLS, Spread, Target, leaf};
 use crate::platform::Pages;
 
 /// The most blocks that one job takes to the end: some tens of milliseconds.
@@ -37,8 +37,7 @@ pub fn pack(listed: Listed, target: &Target, spread: Spread) -> Leaves {
         cells.as_flattened_mut()[run.places].fill(run.cell as u16);
     }
 
-    let mut worth = target.quarter.diagonal_lengths();
-    worth[record::central(target.queens)..].fill(0);
+    let worth = leaf::worth(target);
     let mut stretches =
         vec![Stretch::Open(Part { first: 0, blocks: &mut blocks, cells: &mut cells }, worth)];
     while stretches.iter().any(|stretch| matches!(stretch, Stretch::Open(..)))

@@ -8,10 +8,10 @@
 //! left to fill, from block to block, before they are worked off: long loops mispredict less, and
 //! keep more of the sums' cache misses in flight.
 
-use super::partners::Tests;
-use super::record::CELL_SHIFT;
 use super::sums::Sums;
 use crate::engine::parity::kernel::BLOCK;
+use crate::engine::parity::kernel::leaf::partners::Tests;
+use crate::engine::parity::kernel::leaf::record::CELL_SHIFT;
 use crate::simd::{Bits, Isa, Line, MAX_LANES, Routine, Vector};
 
 /// The tests whose verdicts are scanned at a time.
@@ -230,4 +230,25 @@ fn number_the_hits<V: Vector>(
         index += 2 * V::LANES;
     }
     found
+}
+
+/// About how many pairs some tests will find, from a few that are spread over the leaf.
+pub struct PairsAbout<'a, const QUEENS: usize>(pub Tests<'a, QUEENS>);
+
+impl<const QUEENS: usize> Routine for PairsAbout<'_, QUEENS> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn run<I: Isa>(self) -> usize {
+        /// The tests that are tried. From 16 to 64 is close.
+        const SAMPLE: usize = 32;
+        let stride = (self.0.len() / SAMPLE).max(16);
+        let (mut words, mut index) = (0, stride / 2);
+        while index < self.0.len() {
+            // SAFETY: the index is below the length.
+            words += unsafe { self.0.partners::<I>(index) }.nonzero_u32().count_ones() as usize;
+            index += stride;
+        }
+        words * stride
+    }
 }

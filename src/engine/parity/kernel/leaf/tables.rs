@@ -25,7 +25,7 @@ impl Tables {
         Tables { lines: [[Line::ZERO; _]; _], crossings: [[0; _]; _] }
     }
 
-    /// Gets ready for placements on these rows, of which there are at least two.
+    /// Gets ready for placements on these rows.
     pub fn start(&mut self, quarter: &Quarter, rows: &[usize]) {
         self.crossings = [[0; _]; _];
         for (place, &row) in rows.iter().enumerate() {

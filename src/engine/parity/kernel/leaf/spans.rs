@@ -3,8 +3,7 @@
 //! A cell has from one to some dozens of placements at a leaf, and the next cell has another number.
 //! Taken as they come, each would end its loop of tests on a mispredicted branch.
 
-use super::record::{CELL_SHIFT, MAX_CELLS, Records};
-use super::sums::{LINE_CELLS, MAX_LINES};
+use super::record::{CELL_SHIFT, LINE_CELLS, MAX_CELLS, MAX_LINES, Records};
 use crate::simd::{Isa, MAX_LANES, Routine, Vector};
 
 /// The most placements at a leaf, so that an index and a cell fit one word.
@@ -34,7 +33,7 @@ pub struct Spans {
     count: usize,
     /// For each span, the next in order of length. Then the first span of each length or more.
     next: [u16; MAX_CELLS + LONG + 1],
-    /// For each line of the sums, a bit for each of its cells that has a span.
+    /// For each line of bytes, a bit for each of its cells that has a span.
     pub present: [u64; MAX_LINES],
 }
 

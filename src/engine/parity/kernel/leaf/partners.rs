@@ -110,24 +110,3 @@ impl<'a, const QUEENS: usize> Tests<'a, QUEENS> {
         several
     }
 }
-
-/// About how many pairs some tests will find, from a few that are spread over the leaf.
-pub struct PairsAbout<'a, const QUEENS: usize>(pub Tests<'a, QUEENS>);
-
-impl<const QUEENS: usize> Routine for PairsAbout<'_, QUEENS> {
-    type Output = usize;
-
-    #[inline(always)]
-    fn run<I: Isa>(self) -> usize {
-        /// The tests that are tried. From 16 to 64 is close.
-        const SAMPLE: usize = 32;
-        let stride = (self.0.len() / SAMPLE).max(16);
-        let (mut words, mut index) = (0, stride / 2);
-        while index < self.0.len() {
-            // SAFETY: the index is below the length.
-            words += unsafe { self.0.partners::<I>(index) }.nonzero_u32().count_ones() as usize;
-            index += stride;
-        }
-        words * stride
-    }
-}

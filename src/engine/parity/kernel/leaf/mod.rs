@@ -1,0 +1,114 @@
+//! Takes streamed placements down a tree, and tests them against the blocks at its leaves. The
+//! kernels share these steps, and differ in how they add up the pairs.
+//!
+//! 1. A streamed placement carries its columns and its cell down the tree ([`record`]), so a leaf
+//!    reads nothing from afar.
+//! 2. At a leaf, the ANDs of each two rows are tabled ([`tables`]). A test of one streamed placement
+//!    against 512 held ones is then a load for each two queens ([`partners`]).
+//! 3. The tests are taken cell by cell ([`spans`]).
+
+pub mod partners;
+pub mod record;
+pub mod spans;
+pub mod tables;
+
+use super::Target;
+use super::batch::Batch;
+use super::block::{self, Block};
+use super::tree::{Step, Worth};
+use partners::{Decode, Offsets, Tests};
+use record::Records;
+use spans::{Find, Spans};
+use tables::{Fill, Tables};
+
+/// The diagonals that a tree may split on: those that a record has room for.
+pub fn worth(target: &Target) -> Worth {
+    let mut worth = target.quarter.diagonal_lengths();
+    worth[record::central(target.queens)..].fill(0);
+    worth
+}
+
+/// A batch, and what a leaf works in.
+#[derive(Default)]
+pub struct Scratch {
+    batch: Batch,
+    work: Option<Box<Work>>,
+}
+
+struct Work {
+    tables: Tables,
+    offsets: Offsets,
+    spans: Spans,
+}
+
+impl Scratch {
+    /// The most bytes that it holds, for batches of this many placements.
+    pub fn bytes(capacity: usize) -> u64 {
+        Batch::bytes(3, capacity) + Offsets::bytes(capacity) + size_of::<Work>() as u64
+    }
+
+    /// Starts an empty batch, with room for `capacity` placements of so many queens.
+    pub fn open(&mut self, queens: usize, capacity: usize) {
+        assert!(capacity <= spans::MOST_PLACEMENTS);
+        self.batch.open(record::words(queens), capacity);
+        let new =
+            || Work { tables: Tables::new(), offsets: Offsets::default(), spans: Spans::new() };
+        self.work.get_or_insert_with(|| Box::new(new())).offsets.make_room(capacity);
+    }
+
+    pub fn push(&mut self, queens: usize, cell: usize, placements: super::Placements) {
+        record::push(&mut self.batch, queens, record::byte_of(cell), placements);
+    }
+
+    /// Visits each leaf that some placement reaches, and empties the batch. `rows` are theirs.
+    pub fn walk(
+        &mut self,
+        tree: &[Step],
+        target: &Target,
+        rows: &[usize],
+        mut visit: impl FnMut(Leaf),
+    ) {
+        let work = self.work.as_mut().expect("a batch is opened before it is flushed");
+        work.tables.start(target.quarter, rows);
+        self.batch.walk(tree, target, |reached| {
+            let records = Records::new(&reached);
+            target.backend.run(Decode(records, &mut work.offsets));
+            let (blocks, avoided) = (reached.blocks, reached.avoided);
+            visit(Leaf { blocks, records, avoided, target, rows, work, has_spans: false });
+        });
+    }
+}
+
+/// Some blocks, and the streamed placements that may pair with something in them.
+pub struct Leaf<'a> {
+    pub blocks: std::ops::Range<usize>,
+    pub records: Records<'a>,
+    avoided: u32,
+    target: &'a Target<'a>,
+    rows: &'a [usize],
+    work: &'a mut Work,
+    has_spans: bool,
+}
+
+impl Leaf<'_> {
+    /// Gets ready to test against one of a list's blocks, and starts to fetch the next.
+    pub fn take_block(&mut self, blocks: &[Block], number: usize) {
+        let Leaf { avoided, target: &Target { quarter, backend, .. }, rows, .. } = *self;
+        let tables = &mut self.work.tables;
+        backend.run(Fill { tables, block: &blocks[number], quarter, rows, avoided });
+        block::fetch(blocks.get(number + 1), quarter);
+    }
+
+    /// The tests against that block, for placements of at most `QUEENS` queens.
+    pub fn tests<const QUEENS: usize>(&self) -> Tests<'_, QUEENS> {
+        Tests::new(self.records, &self.work.tables, &self.work.offsets)
+    }
+
+    /// The same tests, and each cell's share of them. That is found when it is first wanted.
+    pub fn tests_by_cell<const QUEENS: usize>(&mut self) -> (Tests<'_, QUEENS>, &Spans) {
+        if !std::mem::replace(&mut self.has_spans, true) {
+            self.target.backend.run(Find(self.records, &mut self.work.spans));
+        }
+        (self.tests(), &self.work.spans)
+    }
+}

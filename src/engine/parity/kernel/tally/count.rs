@@ -1,0 +1,161 @@
+//! Adds up the tests of each streamed cell, to a byte for each lane.
+//!
+//! Tests go through carry-save adders four at a time, so that only one in four has its bits counted.
+//!
+//! # Widths
+//!
+//! A test brings a lane at most 4, so a *stretch* of 32 tests brings at most 128. If a cell has
+//! another stretch, and some byte has reached 128, its bytes first go straight to the table.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{HALVES, LANE, LaneCells};
+use crate::board::bits;
+use crate::engine::parity::kernel::leaf::partners::Tests;
+use crate::engine::parity::kernel::leaf::record::{self, LINE_CELLS, MAX_LINES};
+use crate::engine::parity::kernel::leaf::spans::Spans;
+use crate::engine::parity::kernel::{SHEET, Sheets};
+use crate::simd::{Bits, Isa, Line, Routine};
+
+/// A byte's top bit.
+const FULL: u8 = 128;
+const STRETCH: usize = FULL as usize / LANE;
+
+/// The counts of one block, for each line of streamed cells.
+pub type Counts = [LineCounts; MAX_LINES];
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct LineCounts {
+    /// Byte i of line `[half][cell]` is the count of the lane in that half of byte i. A last line in
+    /// each matrix keeps the two off the same sets of the cache.
+    pub matrices: [[Line; LINE_CELLS + 1]; HALVES],
+    /// A bit for each cell that was kept last time, and padding.
+    kept: [u64; 8],
+}
+
+impl LineCounts {
+    /// Leaves only the cells that were counted since the last call, and which have these bits.
+    #[inline(always)]
+    pub fn keep_only(&mut self, cells: u64) {
+        let stale = std::mem::replace(&mut self.kept[0], cells) & !cells;
+        for first in [0, 32] {
+            for cell in bits((stale >> first) as u32) {
+                self.matrices.iter_mut().for_each(|matrix| matrix[first + cell] = Line::ZERO);
+            }
+        }
+    }
+}
+
+/// A byte for each lane: those of the low nibbles, and those of the high ones.
+#[derive(Clone, Copy)]
+struct Bytes<B>([B; HALVES]);
+
+impl<B: Bits> Bytes<B> {
+    #[inline(always)]
+    fn add<const WEIGHT: u8>(&mut self, plane: B) {
+        let [low, high] = plane.count_ones_u4::<WEIGHT>();
+        self.0 = [self.0[0].add_u8(low), self.0[1].add_u8(high)];
+    }
+
+    #[inline(always)]
+    fn is_full(self) -> bool {
+        self.0[0].or(self.0[1]).and(B::splat(u32::from_ne_bytes([FULL; 4]))).any()
+    }
+}
+
+/// Adds the pairs of a stretch of tests.
+///
+/// # Safety
+/// They must be in the leaf.
+#[inline(always)]
+unsafe fn add_stretch<I: Isa, const QUEENS: usize>(
+    tests: Tests<QUEENS>,
+    stretch: Range<usize>,
+    bytes: &mut Bytes<I::Wide>,
+) {
+    let (length, mut index) = (stretch.end - stretch.start, stretch.start);
+    let (mut ones, mut twos) = (I::Wide::splat(0), I::Wide::splat(0));
+    // SAFETY: these are all in the stretch.
+    unsafe {
+        if length & 1 != 0 {
+            ones = tests.partners::<I>(index);
+            index += 1;
+        }
+        if length & 2 != 0 {
+            let [first, second] = tests.several::<I, 2>(index);
+            (ones, twos) = ones.add_bits(first, second);
+            index += 2;
+        }
+        while index < stretch.end {
+            let [a, b, c, d] = tests.several::<I, 4>(index);
+            let (first, second, fours);
+            (ones, first) = ones.add_bits(a, b);
+            (ones, second) = ones.add_bits(c, d);
+            (twos, fours) = twos.add_bits(first, second);
+            bytes.add::<4>(fours);
+            index += 4;
+        }
+    }
+    bytes.add::<1>(ones);
+    bytes.add::<2>(twos);
+}
+
+/// Counts a block's pairs for each streamed cell.
+pub struct Count<'a, 'b, const QUEENS: usize> {
+    pub tests: Tests<'a, QUEENS>,
+    pub spans: &'a Spans,
+    pub counts: &'a mut Counts,
+    pub cells: &'a LaneCells,
+    pub sheets: &'a mut Sheets<'b>,
+}
+
+impl<const QUEENS: usize> Routine for Count<'_, '_, QUEENS> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Count { tests, spans, counts, cells, sheets } = self;
+        assert!(spans.placements() == tests.len(), "the spans are another leaf's");
+        let none = Bytes([I::Wide::splat(0); HALVES]);
+        for span in spans.sorted() {
+            let (mut bytes, mut start) = (none, span.start);
+            loop {
+                let end = span.end.min(start + STRETCH);
+                // SAFETY: the span is in the leaf.
+                unsafe { add_stretch::<I, QUEENS>(tests, start..end, &mut bytes) };
+                if end == span.end {
+                    break;
+                }
+                if bytes.is_full() {
+                    let mut lines = [Line::ZERO; HALVES];
+                    for (line, half) in lines.iter_mut().zip(bytes.0) {
+                        line.set::<I>(half);
+                    }
+                    spill(&lines, cells, span.cell, sheets);
+                    bytes = none;
+                }
+                start = end;
+            }
+            let matrices = &mut counts[span.cell / LINE_CELLS].matrices;
+            for (matrix, half) in matrices.iter_mut().zip(bytes.0) {
+                matrix[span.cell % LINE_CELLS].set::<I>(half);
+            }
+        }
+    }
+}
+
+/// Adds one streamed cell's bytes to the table. It is numbered as in a record.
+#[cold]
+#[inline(never)]
+fn spill(bytes: &[Line; HALVES], cells: &LaneCells, streamed: usize, sheets: &mut Sheets) {
+    let streamed = record::cell_of(streamed);
+    let sheet = &mut sheets.lines[streamed / SHEET * sheets.held_cells..];
+    let sheet: &mut [[u16; SHEET]] = bytemuck::cast_slice_mut(sheet);
+    for (&held, &count) in cells.as_flattened().iter().zip(bytemuck::bytes_of(bytes)) {
+        let entry = &mut sheet[usize::from(held)][streamed % SHEET];
+        *entry = entry.saturating_add(count.into());
+    }
+}
