@@ -58,6 +58,7 @@ impl Bits for Register {
         or => _mm256_or_si256,
         xor => _mm256_xor_si256,
         add_u8 => _mm256_add_epi8,
+        wrapping_add => _mm256_add_epi32,
         saturating_add_u16 => _mm256_adds_epu16,
     }
 
@@ -104,6 +105,13 @@ impl Bits for Register {
     #[inline(always)]
     fn widen_u8(self) -> [Self; 2] {
         [self.and(Self::splat(0x00ff_00ff)), Self(unsafe { _mm256_srli_epi16::<8>(self.0) })]
+    }
+
+    #[inline(always)]
+    fn widening_mul_u16(self, other: Self) -> [Self; 2] {
+        unsafe {
+            [Self(_mm256_mullo_epi16(self.0, other.0)), Self(_mm256_mulhi_epu16(self.0, other.0))]
+        }
     }
 
     #[inline(always)]

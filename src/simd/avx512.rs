@@ -37,6 +37,7 @@ impl Bits for Register {
         or => _mm512_or_si512,
         xor => _mm512_xor_si512,
         add_u8 => _mm512_add_epi8,
+        wrapping_add => _mm512_add_epi32,
         saturating_add_u16 => _mm512_adds_epu16,
     }
 
@@ -107,6 +108,13 @@ impl Bits for Register {
     #[inline(always)]
     fn widen_u8(self) -> [Self; 2] {
         [self.and(Self::splat(0x00ff_00ff)), Self(unsafe { _mm512_srli_epi16::<8>(self.0) })]
+    }
+
+    #[inline(always)]
+    fn widening_mul_u16(self, other: Self) -> [Self; 2] {
+        unsafe {
+            [Self(_mm512_mullo_epi16(self.0, other.0)), Self(_mm512_mulhi_epu16(self.0, other.0))]
+        }
     }
 
     #[inline(always)]

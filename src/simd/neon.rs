@@ -75,6 +75,7 @@ impl Bits for Register {
         xor => veorq_u32,
         without => vbicq_u32,
         add_u8 => vaddq_u32,
+        wrapping_add => vaddq_u32,
     }
 
     #[inline(always)]
@@ -123,6 +124,16 @@ impl Bits for Register {
     #[inline(always)]
     fn saturating_add_u16(self, other: Self) -> Self {
         Self::from_halves(unsafe { vqaddq_u16(self.halves(), other.halves()) })
+    }
+
+    #[inline(always)]
+    fn widening_mul_u16(self, other: Self) -> [Self; 2] {
+        let (a, b) = (self.halves(), other.halves());
+        unsafe {
+            let first = Self(vmull_u16(vget_low_u16(a), vget_low_u16(b))).halves();
+            let last = Self(vmull_high_u16(a, b)).halves();
+            [Self::from_halves(vuzp1q_u16(first, last)), Self::from_halves(vuzp2q_u16(first, last))]
+        }
     }
 
     #[inline(always)]

@@ -17,7 +17,7 @@ macro_rules! on_both {
 impl<V: Bits> Bits for Pair<V> {
     const BYTES: usize = 2 * V::BYTES;
 
-    on_both!(and, or, xor, without, add_u8, saturating_add_u16);
+    on_both!(and, or, xor, without, add_u8, wrapping_add, saturating_add_u16);
 
     #[inline(always)]
     unsafe fn load<T>(from: *const T) -> Self {
@@ -59,6 +59,12 @@ impl<V: Bits> Bits for Pair<V> {
     fn widen_u8(self) -> [Self; 2] {
         let (low, high) = (self.0.widen_u8(), self.1.widen_u8());
         [Pair(low[0], high[0]), Pair(low[1], high[1])]
+    }
+
+    #[inline(always)]
+    fn widening_mul_u16(self, other: Self) -> [Self; 2] {
+        let (first, second) = (self.0.widening_mul_u16(other.0), self.1.widening_mul_u16(other.1));
+        [Pair(first[0], second[0]), Pair(first[1], second[1])]
     }
 
     #[inline(always)]

@@ -56,6 +56,7 @@ impl<const L: usize> Bits for Lanes<L> {
         xor => |a, b| a ^ b,
         without => |a, b| a & !b,
         add_u8 => u32::wrapping_add,
+        wrapping_add => u32::wrapping_add,
     }
 
     #[inline]
@@ -105,6 +106,15 @@ impl<const L: usize> Bits for Lanes<L> {
             *a = a.saturating_add(*b);
         }
         self
+    }
+
+    #[inline]
+    fn widening_mul_u16(mut self, mut other: Self) -> [Self; 2] {
+        for (a, b) in self.halves().iter_mut().zip(other.halves()) {
+            let product = u32::from(*a) * u32::from(*b);
+            (*a, *b) = (product as u16, (product >> 16) as u16);
+        }
+        [self, other]
     }
 
     #[inline]

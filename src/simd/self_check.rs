@@ -79,6 +79,8 @@ impl Digest {
         self.results(&[low, high, low.add_u8(others)]);
         self.results(&[a.and(b), a.or(b), a.xor(b), a.without(b), a.saturating_add_u16(b)]);
         self.results(&a.widen_u8());
+        self.results(&a.widening_mul_u16(b));
+        self.results(&[a.wrapping_add(b)]);
         let (ones, twos) = a.add_bits(b, V::splat(input[1]));
         self.results(&[ones, twos, a.shl(3), a.shr(27)]);
         self.results(&<[V; 2]>::from(a.interleave(b, 2, 0x3333_3333)));

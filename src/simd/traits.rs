@@ -97,6 +97,10 @@ pub(crate) trait Bits: Copy {
     /// The even bytes and the odd bytes, each as 16-bit lanes.
     fn widen_u8(self) -> [Self; 2];
     fn saturating_add_u16(self, other: Self) -> Self;
+    /// Multiplies 16-bit lanes. Gives the low halves of the products, and the high ones.
+    fn widening_mul_u16(self, other: Self) -> [Self; 2];
+    /// Adds 32-bit lanes.
+    fn wrapping_add(self, other: Self) -> Self;
     /// Bit i tells whether 32-bit lane i is not zero.
     fn nonzero_u32(self) -> u32;
 

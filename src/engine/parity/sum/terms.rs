@@ -73,7 +73,7 @@ pub struct Terms {
 
 impl Terms {
     /// The greatest [`Terms::column_weights`].
-    const MAX_COLUMN_WEIGHT: u16 = 4;
+    pub const MAX_COLUMN_WEIGHT: u16 = 4;
 
     fn new(grid: &Grid, symmetry: Symmetry, odd_queens: usize) -> Terms {
         let size = grid.size;

@@ -2,9 +2,11 @@
 //!
 //! # Widths
 //!
-//! The low and the high 16 bits of 32 products are added up apart, and weighted by at most 4, so each
-//! sum fits a `u32`. One row set has at most 2^18 terms. Each is below 2^34 with its weight, so
+//! The low and the high 16 bits of at most 2^9 products are added up apart, and weighted by at most 4.
+//! Sixteen such sums still fit a `u32`. One row set has at most 2^18 terms. Each is below 2^34 with its weight, so
 //! their sum fits a `u64`.
+
+use std::array::from_fn;
 
 use super::{Extent, Product};
 use crate::engine::Costs;
@@ -12,7 +14,10 @@ use crate::engine::parity::blocking::nest::{Job, Scratch, Streamed};
 use crate::engine::parity::kernel::{SHEET, Table, columns};
 use crate::engine::parity::sum::terms::Terms;
 use crate::engine::parity::sum::{Axis, Class};
-use crate::simd::{Isa, Line, Routine, Vector};
+use crate::simd::{Bits, Isa, Line, Routine, Vector, prefetch};
+
+/// A line of a table.
+type Entries = [u16; SHEET];
 
 impl Product for Terms {
     fn table_lines(&self, Extent { band, columns }: Extent) -> usize {
@@ -99,53 +104,107 @@ impl Slice<'_> {
     }
 }
 
+/// Sums of the products of some lines, entry by entry. For the low halves of the products and for
+/// the high ones, it has the even entries' and the odd ones'.
+#[derive(Clone, Copy)]
+struct Products<B>([[B; 2]; 2]);
+
+impl<B: Bits> Products<B> {
+    #[inline(always)]
+    fn add(&mut self, ours: B, theirs: B) {
+        for ([even, odd], half) in self.0.iter_mut().zip(ours.widening_mul_u16(theirs)) {
+            *even = even.wrapping_add(half.and(B::splat(0xffff)));
+            *odd = odd.wrapping_add(half.shr(16));
+        }
+    }
+}
+
+/// The total of some products. Each entry has the lesser of its own weight and its lines'.
+#[inline(always)]
+fn weighted<I: Isa>(products: &Products<I::Wide>, of_lines: u32, of_entries: &Entries) -> u64 {
+    let twos: &[u32; SHEET / 2] = &bytemuck::cast(*of_entries);
+    let (mut sum, mut line) = (0, Line::ZERO);
+    for (half, sums) in products.0.iter().enumerate() {
+        for (odd, &sums) in sums.iter().enumerate() {
+            line.set::<I>(sums);
+            let sums: &[u32; SHEET / 2] = bytemuck::cast_ref(&line);
+            let mut part = 0;
+            for (&sum, &two) in sums.iter().zip(twos) {
+                part += sum * of_lines.min(two >> (16 * odd) & 0xffff);
+            }
+            sum += u64::from(part) << (16 * half);
+        }
+    }
+    sum
+}
+
+impl Slice<'_> {
+    /// The lines of a colour's table for the held columns of one sheet's worth, in one sheet.
+    #[inline(always)]
+    fn square(&self, colour: usize, held: usize, streamed: usize) -> &[Line] {
+        let columns = self.weights[colour].len();
+        let (first, held) = (self.row_set * columns, held * SHEET..columns.min((held + 1) * SHEET));
+        bytemuck::cast_slice(
+            self.tables[colour].lines(streamed, first + held.start..first + held.end),
+        )
+    }
+}
+
 impl Routine for Slice<'_> {
     type Output = u64;
 
     #[inline(always)]
     fn run<I: Isa>(self) -> u64 {
-        let Slice { tables: [first, second], row_set, weights } = &self;
-        let held = |colour: usize, sheet: usize, count: usize| {
-            let start = row_set * weights[colour].len() + sheet * SHEET;
-            start..start + count
-        };
-        let (mut sums, mut turned) = ([0u64; SHEET], [[0u16; SHEET]; SHEET]);
-        for (across, weights_across) in weights[1].chunks(SHEET).enumerate() {
-            let (mut lane_weights, mut padded) = ([0; SHEET], [[0; SHEET]; SHEET]);
-            lane_weights[..weights_across.len()].copy_from_slice(weights_across);
-            for (down, weights_down) in weights[0].chunks(SHEET).enumerate() {
-                let mut square = second.lines(down, held(1, across, weights_across.len()));
-                if square.len() < SHEET {
-                    padded[..square.len()].copy_from_slice(square);
-                    square = &padded;
+        let [downs, acrosses] =
+            self.weights.each_ref().map(|weights| weights.len().div_ceil(SHEET));
+        let (mut sum, mut padded, mut turned) = (0, [Line::ZERO; SHEET], [Line::ZERO; SHEET]);
+        for (across, weights_across) in self.weights[1].chunks(SHEET).enumerate() {
+            let mut by_weight =
+                [Products([[I::Wide::splat(0); 2]; 2]); Terms::MAX_COLUMN_WEIGHT as usize + 1];
+            for (down, weights_down) in self.weights[0].chunks(SHEET).enumerate() {
+                let mut theirs = self.square(1, across, down);
+                if theirs.len() < SHEET {
+                    // The lines that follow have no weight.
+                    padded[..theirs.len()].copy_from_slice(theirs);
+                    theirs = &padded;
                 }
-                transpose::<I::Vector>(square.as_flattened(), &mut turned);
-                let lines = first.lines(across, held(0, down, weights_down.len()));
-                let mut rows = lines.iter().zip(&turned);
+                transpose::<I::Vector>(
+                    bytemuck::cast_slice(theirs),
+                    bytemuck::cast_slice_mut(&mut turned),
+                );
+
+                // Squares are too short for the CPU to see the next coming.
+                let next = (across * downs + down + 1) % (acrosses * downs);
+                let (across_next, down_next) = (next / downs, next % downs);
+                let ahead = [
+                    self.square(0, down_next, across_next),
+                    self.square(1, across_next, down_next),
+                ];
+                let (ours, mut line) = (self.square(0, down, across), 0);
                 for run in weights_down.chunk_by(|a, b| a == b) {
-                    // The low and the high halves of the products.
-                    let (mut low, mut high) = ([0u32; SHEET], [0u32; SHEET]);
-                    for (ours, theirs) in rows.by_ref().take(run.len()) {
-                        for lane in 0..SHEET {
-                            let product = u32::from(ours[lane]) * u32::from(theirs[lane]);
-                            low[lane] = low[lane].wrapping_add(product & 0xffff);
-                            high[lane] = high[lane].wrapping_add(product >> 16);
-                        }
+                    let mut products = by_weight[usize::from(run[0])];
+                    for _ in run {
+                        ahead
+                            .iter()
+                            .for_each(|square| prefetch(square.as_ptr().wrapping_add(line)));
+                        products.add(ours[line].get::<I>(), turned[line].get::<I>());
+                        line += 1;
                     }
-                    for lane in 0..SHEET {
-                        let weight = u32::from(run[0].min(lane_weights[lane]));
-                        sums[lane] +=
-                            u64::from(weight * low[lane]) + (u64::from(weight * high[lane]) << 16);
-                    }
+                    by_weight[usize::from(run[0])] = products;
                 }
             }
+            let mut of_entries = [0; SHEET];
+            of_entries[..weights_across.len()].copy_from_slice(weights_across);
+            for (weight, products) in (0..).zip(&by_weight).skip(1) {
+                sum += weighted::<I>(products, weight, &of_entries);
+            }
         }
-        sums.into_iter().sum()
+        sum
     }
 }
 
 #[inline(always)]
-fn transpose<V: Vector>(square: &[u16], turned: &mut [[u16; SHEET]; SHEET]) {
+fn transpose<V: Vector>(square: &[u16], turned: &mut [Entries]) {
     for (eight, rows) in turned.chunks_exact_mut(8).enumerate() {
         for part in (0..SHEET).step_by(V::BYTES / 2) {
             for (row, column) in

@@ -66,7 +66,7 @@ impl Spans {
     fn find_ends<V: Vector>(&mut self, records: Records) {
         let (last, mut count, mut index) = (records.len() - 1, 0, 0);
         let tags = records.tags()[..=last + V::LANES].as_ptr();
-        let mut ends = V::chosen_lanes(V::packing(!0)).wrapping_sub(V::splat(1u32.wrapping_neg()));
+        let mut ends = V::chosen_lanes(V::packing(!0)).wrapping_add(V::splat(1));
         while index < last {
             assert!(count < MAX_CELLS, "a batch's cells are out of order");
             // SAFETY: the tags go on for a vector past the last, and so does the room for the ends.
@@ -80,7 +80,7 @@ impl Spans {
                 count += changes.count_ones() as usize;
             }
             index += V::LANES;
-            ends = ends.wrapping_sub(V::splat((V::LANES as u32).wrapping_neg()));
+            ends = ends.wrapping_add(V::splat(V::LANES as u32));
         }
         assert!(count < MAX_CELLS, "a batch's cells are out of order");
         self.ends[1 + count] = (records.cell(last) << CELL_SHIFT | records.len()) as u32;
