@@ -11,7 +11,7 @@ use std::ops::Add;
 use super::patterns::{ColumnPatterns, RowPattern};
 use super::side::{Side, Tables};
 use crate::engine::parity::kernel::SHEET;
-use crate::simd::{Isa, Routine};
+use crate::simd::{Isa, Routine, prefetch};
 
 /// The counts of one row shape, or the sum of a few, for every column shape.
 #[derive(Default)]
@@ -99,10 +99,13 @@ impl Routine for Multiply<'_> {
             mixed.add(&sides[0], &first[shape.parity][shape.streamed], shape.held);
         }
 
+        let lengths = [mixed.lines.len() * SHEET, counts.lines.len() * SHEET];
+        assert!(columns.are_within(lengths), "a column pattern is outside its row");
         let mut sum = 0;
-        for ((_, patterns), &weight) in columns.necklaces.iter().zip(weights) {
+        for (patterns, &weight) in columns.by_necklaces().zip(weights) {
             if weight > 0 {
-                sum += u128::from(weight) * dot(mixed, counts, &columns.places[patterns.clone()]);
+                // SAFETY: the places were checked above.
+                sum += u128::from(weight) * unsafe { dot(mixed, counts, patterns) };
             }
         }
         sum
@@ -110,8 +113,14 @@ impl Routine for Multiply<'_> {
 }
 
 /// The sum of the products of some column patterns: those of two necklaces, at most.
+///
+/// # Safety
+/// Their places must be in the rows.
 #[inline(never)]
-fn dot(mixed: &Row<u32>, counts: &Row<u16>, patterns: &[[u32; 2]]) -> u128 {
+unsafe fn dot(mixed: &Row<u32>, counts: &Row<u16>, patterns: &[[u32; 2]]) -> u128 {
+    /// The patterns in a cache line, and how far ahead they are fetched.
+    const IN_A_LINE: usize = 8;
+    const AHEAD: usize = 128;
     if !mixed.excess.is_empty() || !counts.excess.is_empty() {
         return patterns
             .iter()
@@ -119,9 +128,17 @@ fn dot(mixed: &Row<u32>, counts: &Row<u16>, patterns: &[[u32; 2]]) -> u128 {
             .sum();
     }
     let (mixed, counts) = (mixed.lines.as_flattened(), counts.lines.as_flattened());
-    let mut sum = 0u64;
-    for &[first, second] in patterns {
-        sum += u64::from(mixed[first as usize]) * u64::from(counts[second as usize]);
+    let product = |&[first, second]: &[u32; 2]| {
+        // SAFETY: the caller vouches for the places.
+        let (first, second) =
+            unsafe { (mixed.get_unchecked(first as usize), counts.get_unchecked(second as usize)) };
+        u64::from(*first) * u64::from(*second)
+    };
+    let (lines, rest) = patterns.as_chunks::<IN_A_LINE>();
+    let mut sum: u64 = rest.iter().map(product).sum();
+    for line in lines {
+        prefetch(line.as_ptr().wrapping_add(AHEAD));
+        sum += line.iter().map(product).sum::<u64>();
     }
     sum.into()
 }
@@ -138,12 +155,11 @@ mod tests {
         let mut counts = Row { lines: vec![[u16::MAX; SHEET]], excess: Vec::new() };
         let patterns = [[3, 4]; 2 * 16 * 16];
         let (first, second) = (u128::from(most), u128::from(u16::MAX));
-        assert_eq!(dot(&mixed, &counts, &patterns), 512 * first * second);
+        // SAFETY: each row has a line.
+        let dot = |mixed: &Row<u32>, counts: &Row<u16>| unsafe { dot(mixed, counts, &patterns) };
+        assert_eq!(dot(&mixed, &counts), 512 * first * second);
         mixed.excess = vec![(3, 1 << 40), (3, 1 << 40), (5, 1)];
         counts.excess = vec![(4, 1 << 50)];
-        assert_eq!(
-            dot(&mixed, &counts, &patterns),
-            512 * (first + (1 << 41)) * (second + (1 << 50))
-        );
+        assert_eq!(dot(&mixed, &counts), 512 * (first + (1 << 41)) * (second + (1 << 50)));
     }
 }

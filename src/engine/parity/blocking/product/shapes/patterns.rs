@@ -64,9 +64,11 @@ pub fn row_patterns(class: &Shapes, job: &Job, sides: &[Side; 2]) -> Vec<RowPatt
 /// Every way to share the columns between the colours.
 pub struct ColumnPatterns {
     /// Each pattern's place in the first colour's [`Row`](super::multiply::Row), and in the second's.
-    pub places: Vec<[u32; 2]>,
+    places: Vec<[u32; 2]>,
     /// Each γ and δ, and where their patterns are among those.
-    pub necklaces: Vec<([usize; 2], Range<usize>)>,
+    necklaces: Vec<([usize; 2], Range<usize>)>,
+    /// For each colour, one more than its greatest place.
+    reach: [usize; 2],
 }
 
 /// Where a colour's count for some slid columns is. The first colour holds the columns of γ, which
@@ -100,7 +102,21 @@ impl ColumnPatterns {
                 necklaces.push((pair, start..places.len()));
             }
         }
-        ColumnPatterns { places, necklaces }
+        let reach = [0, 1].map(|colour| {
+            places.iter().map(|places| places[colour] as usize + 1).fold(0, usize::max)
+        });
+        ColumnPatterns { places, necklaces, reach }
+    }
+
+    /// The places of the patterns of each γ and δ.
+    #[inline]
+    pub fn by_necklaces(&self) -> impl Iterator<Item = &[[u32; 2]]> {
+        self.necklaces.iter().map(|(_, patterns)| &self.places[patterns.clone()])
+    }
+
+    /// Whether rows with this many entries have every place.
+    pub fn are_within(&self, lengths: [usize; 2]) -> bool {
+        self.reach[0] <= lengths[0] && self.reach[1] <= lengths[1]
     }
 
     /// The weight of each γ and δ, with these α and β.
