@@ -21,10 +21,26 @@ pub fn safe<I: Isa>(block: &Block, quarter: &Quarter, row: usize, column: usize)
     block[usize::from(first % 64)].get::<I>().and(block[usize::from(second % 64)].get::<I>())
 }
 
-/// Starts to fetch the lines of a block that are in use, if there is such a block.
-#[inline(always)]
-pub fn fetch(block: Option<&Block>, streamed: &Quarter) {
-    block.into_iter().flatten().take(4 * streamed.width + 2).for_each(|line| prefetch(line));
+/// Fetches the lines of a block that are in use, one at a time. Asked for all at once, many would
+/// never come.
+pub struct Ahead {
+    next: *const Line,
+    last: *const Line,
+}
+
+impl Ahead {
+    /// For the block that follows one, if there is any.
+    #[inline(always)]
+    pub fn after(block: &Block, streamed: &Quarter) -> Ahead {
+        let next = block.as_ptr_range().end;
+        Ahead { next, last: next.wrapping_add(4 * streamed.width + 1) }
+    }
+
+    #[inline(always)]
+    pub fn fetch_a_line(&mut self) {
+        prefetch(self.next);
+        self.next = self.next.wrapping_add(1).min(self.last);
+    }
 }
 
 /// Transposes and inverts the eight 64 × 64 bit matrices of each block.

@@ -14,7 +14,7 @@ pub mod tables;
 
 use super::Target;
 use super::batch::Batch;
-use super::block::{self, Block};
+use super::block::Block;
 use super::tree::{Step, Worth};
 use partners::{Decode, Offsets, Tests};
 use record::Records;
@@ -92,11 +92,9 @@ pub struct Leaf<'a> {
 
 impl Leaf<'_> {
     /// Gets ready to test against one of a list's blocks, and starts to fetch the next.
-    pub fn take_block(&mut self, blocks: &[Block], number: usize) {
+    pub fn take_block(&mut self, block: &Block) {
         let Leaf { avoided, target: &Target { quarter, backend, .. }, rows, .. } = *self;
-        let tables = &mut self.work.tables;
-        backend.run(Fill { tables, block: &blocks[number], quarter, rows, avoided });
-        block::fetch(blocks.get(number + 1), quarter);
+        backend.run(Fill { tables: &mut self.work.tables, block, quarter, rows, avoided });
     }
 
     /// The tests against that block, for placements of at most `QUEENS` queens.

@@ -2,7 +2,7 @@
 
 use super::record::MAX_QUEENS;
 use crate::board::{bits, low_bits};
-use crate::engine::parity::kernel::block::{self, Block};
+use crate::engine::parity::kernel::block::{self, Ahead, Block};
 use crate::engine::parity::sum::{MAX_SIDE, Quarter};
 use crate::simd::{Bits, Isa, Line, Routine};
 
@@ -50,6 +50,7 @@ impl Tables {
 }
 
 /// Fills the lines that a placement on some rows can ask for, when it avoids some diagonals.
+/// The next block is fetched meanwhile.
 pub struct Fill<'a> {
     pub tables: &'a mut Tables,
     pub block: &'a Block,
@@ -64,6 +65,7 @@ impl Routine for Fill<'_> {
     #[inline(always)]
     fn run<I: Isa>(self) {
         let Fill { tables, block, quarter, rows, avoided } = self;
+        let mut ahead = Ahead::after(block, quarter);
         let mut live = [low_bits(quarter.width) as u16; 16];
         for diagonal in bits(avoided) {
             live.iter_mut()
@@ -88,6 +90,7 @@ impl Routine for Fill<'_> {
                     firsts &= firsts.wrapping_sub(1);
                 }
                 for second in bits(live[2 * pair + 1].into()) {
+                    ahead.fetch_a_line();
                     let also = block::safe::<I>(block, quarter, second_row, second);
                     let lines = &mut table[MAX_SIDE * (second % MAX_SIDE)..][..MAX_SIDE];
                     for (first, safe) in group {

@@ -147,7 +147,7 @@ impl Visit<'_, '_, '_> {
     fn run<const QUEENS: usize>(self) {
         let Visit { list, mut leaf, backend, sheets, counts } = self;
         for number in leaf.blocks.clone() {
-            leaf.take_block(&list.blocks, number);
+            leaf.take_block(&list.blocks[number]);
             let ((tests, spans), cells) = (leaf.tests_by_cell::<QUEENS>(), &list.cells[number]);
             backend.run(Count { tests, spans, counts, cells, sheets });
             backend.run(Scatter { counts, spans, cells, sheets });

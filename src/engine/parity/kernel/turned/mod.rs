@@ -165,7 +165,7 @@ impl Visit<'_, '_, '_> {
         let line_of = |index| leaf.records.cell(index) / LINE_CELLS;
         let lines = line_of(leaf.records.len() - 1) + 1 - line_of(0);
         for number in leaf.blocks.clone() {
-            leaf.take_block(&list.blocks, number);
+            leaf.take_block(&list.blocks[number]);
             if let Some(cells) = list.cells.get(number + 1) {
                 cells.as_chunks::<SHEET>().0.iter().for_each(|line| prefetch(line));
             }
