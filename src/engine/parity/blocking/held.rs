@@ -94,9 +94,9 @@ impl Cells {
             for (cell, &columns) in
                 cells.filter(|&(cell, _)| self.wanted[cell] && !setup.stop.is_set())
             {
-                lister.cell(setup.backend, quarter, columns, &mut |mut found| {
+                lister.diagonals(setup.backend, quarter, columns, |mut found| {
                     while !found.is_empty() {
-                        run.extend(found.take(RUN - run.len()).diagonals());
+                        run.extend(found.take(RUN - run.len()));
                         if run.len() == RUN {
                             take(cell, &run);
                             run.clear();
@@ -182,13 +182,12 @@ pub fn count_placements(
     LISTER.with_borrow_mut(|lister| {
         lister.start(setup.backend, &setup.layout.held, rows);
         for (index, columns) in columns.enumerate().take_while(|_| !setup.stop.is_set()) {
-            let mut size = 0;
-            lister
-                .cell(setup.backend, &setup.layout.held, columns, &mut |found| size += found.len());
+            let size = lister.count(setup.backend, &setup.layout.held, columns);
             #[cfg(test)]
-            if setup.tuning.fault == Some(crate::engine::Fault::Size) {
-                size += MAX_CELL_MULTIPLE;
-            }
+            let size = match setup.tuning.fault {
+                Some(crate::engine::Fault::Size) => size + MAX_CELL_MULTIPLE,
+                _ => size,
+            };
             take(index, size.next_multiple_of(setup.kernel.cell_multiple()) as u64);
         }
     })

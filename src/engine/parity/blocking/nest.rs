@@ -143,7 +143,7 @@ impl Setup<'_> {
             for (cell, columns) in cells.enumerate().take_while(|_| !self.stop.is_set()) {
                 let Some(columns) = *columns else { continue };
                 let mut size = 0;
-                lister.cell(self.backend, target.quarter, columns, &mut |mut found| {
+                lister.placements(self.backend, target.quarter, columns, |mut found| {
                     size += found.len();
                     while !found.is_empty() {
                         if room == 0 {

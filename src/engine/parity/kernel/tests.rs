@@ -82,7 +82,6 @@ fn entry(
     list.open(&mut scratch, streamed);
     let placements = Placements {
         central: &zeros,
-        outer: &zeros,
         columns: &vec![columns as u32; streamed],
         later_columns: (columns >> 32) as u32,
     };
@@ -158,7 +157,10 @@ fn long_row_sets_are_listed_as_the_plain_form_lists_them() {
         for backend in Backend::all() {
             let mut listed = Vec::new();
             lister.start(backend, &quarter, rows);
-            lister.cell(backend, &quarter, columns, &mut |found| listed.extend(found.diagonals()));
+            lister.diagonals(backend, &quarter, columns, |mut found| {
+                listed.extend(found.take(usize::MAX))
+            });
+            assert_eq!(lister.count(backend, &quarter, columns), expected.len());
             listed.sort_unstable();
             assert!(!expected.is_empty() && listed == expected, "rows {rows:#x}, {backend:?}");
         }

@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use crate::engine::Stop;
+use crate::simd::{Isa, Routine};
 
 /// How often streamed placements use each of the 32 central diagonals, on any scale. A tree never
 /// splits on one of worth 0.
@@ -62,15 +63,21 @@ pub fn grow<D: Divisible>(
     steps.push(Step::Leave(blocks.start as u32..blocks.end as u32));
 }
 
-/// How many of at most 255 placements use each of the 32 central diagonals.
-#[inline]
-pub fn count_users(placements: impl Iterator<Item = u64>) -> [u8; 32] {
-    // Byte b of entry k counts diagonal 8b + k.
-    let mut counts = [0u32; 8];
-    for diagonals in placements {
-        for (k, count) in counts.iter_mut().enumerate() {
-            *count = count.wrapping_add(diagonals as u32 >> k & 0x0101_0101);
+/// Counts how many of at most 255 placements use each of the 32 central diagonals.
+pub struct Users<P>(pub P);
+
+impl<P: Iterator<Item = u64>> Routine for Users<P> {
+    type Output = [u8; 32];
+
+    #[inline(always)]
+    fn run<I: Isa>(self) -> [u8; 32] {
+        // Byte b of entry k counts diagonal 8b + k.
+        let mut counts = [0u32; 8];
+        for diagonals in self.0 {
+            for (k, count) in counts.iter_mut().enumerate() {
+                *count = count.wrapping_add(diagonals as u32 >> k & 0x0101_0101);
+            }
         }
+        std::array::from_fn(|diagonal| (counts[diagonal % 8] >> (diagonal / 8 * 8)) as u8)
     }
-    std::array::from_fn(|diagonal| (counts[diagonal % 8] >> (diagonal / 8 * 8)) as u8)
 }

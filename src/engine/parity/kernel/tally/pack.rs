@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::{HALVES, LANE, LANES, LaneCells, Lanes};
 use crate::engine::parity::kernel::block::{Block, FILLER, Slice};
-use crate::engine::parity::kernel::tree::{self, Divisible};
+use crate::engine::parity::kernel::tree::{self, Divisible, Users};
 use crate::engine::parity::kernel::{self, Listed, Target, leaf};
 use crate::platform::Pages;
-use crate::simd::Line;
+use crate::simd::{Backend, Line};
 
 /// The fewest blocks worth a filter of their own. From 1 to 3 is close.
 const LEAST_BLOCKS: usize = 2;
@@ -21,6 +21,7 @@ pub fn pack(listed: Listed, target: &Target) -> Lanes {
     let held_cells = listed.held_cells();
     let (mut listed_blocks, runs) = (listed.blocks, listed.runs.into_iter().map(run).collect());
     let mut builder = Builder {
+        backend: target.backend,
         blocks: Pages::zeroed(listed_blocks.len()),
         cells: Vec::with_capacity(listed_blocks.len()),
         placements: bytemuck::cast_slice_mut(&mut listed_blocks),
@@ -47,6 +48,7 @@ impl Run {
 }
 
 struct Builder<'a> {
+    backend: Backend,
     placements: &'a mut [u64],
     blocks: Pages<Block>,
     cells: Vec<LaneCells>,
@@ -60,7 +62,8 @@ impl Divisible for Builder<'_> {
         const SAMPLE: usize = 64;
         let mut lanes = [0; 32];
         for run in runs.iter().step_by((runs.len() / SAMPLE) | 1) {
-            let users = tree::count_users(self.placements[run.places()].iter().copied().take(255));
+            let cell = &self.placements[run.places()];
+            let users = self.backend.run(Users(cell[..cell.len().min(255)].iter().copied()));
             lanes
                 .iter_mut()
                 .zip(users)
@@ -98,7 +101,7 @@ impl Divisible for Builder<'_> {
     }
 
     fn store(&mut self, runs: Vec<Run>) -> Range<usize> {
-        let Builder { placements, blocks, cells } = self;
+        let Builder { placements, blocks, cells, .. } = self;
         let first = cells.len();
         let lanes = runs.iter().flat_map(|run| {
             placements[run.places()].chunks_exact(LANE).map(|lane| (lane, run.cell))

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::Leaves;
 use crate::engine::Job;
 use crate::engine::parity::kernel::block::{BLOCK, Block, Slice};
-use crate::engine::parity::kernel::tree::{self, Divisible, Step, Worth};
+use crate::engine::parity::kernel::tree::{self, Divisible, Step, Users, Worth};
 use crate::engine::parity::kernel::{Listed, MAX_HELD_CELLS, Spread, Target, leaf};
 use crate::platform::Pages;
 
@@ -97,16 +97,17 @@ impl<'a> Divisible for Sorter<'a> {
             // Only whole blocks move. Counting exactly how many would saves 6% of the tests.
             2..=8 => {
                 let mut users = [0; 32];
-                for some in
-                    words.chunks(SAMPLE).map(|words| tree::count_users(words.iter().copied()))
+                for some in words
+                    .chunks(SAMPLE)
+                    .map(|words| self.0.backend.run(Users(words.iter().copied())))
                 {
                     users.iter_mut().zip(some).for_each(|(users, some)| *users += u32::from(some));
                 }
                 users.map(|users| users / BLOCK as u32)
             }
             _ => {
-                tree::count_users(words.iter().copied().step_by(words.len() / SAMPLE).take(SAMPLE))
-                    .map(u32::from)
+                let sample = words.iter().copied().step_by(words.len() / SAMPLE).take(SAMPLE);
+                self.0.backend.run(Users(sample)).map(u32::from)
             }
         }
     }
