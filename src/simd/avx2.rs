@@ -175,11 +175,6 @@ impl Vector for Register {
     }
 
     #[inline(always)]
-    unsafe fn load_widened(from: *const u8) -> Self {
-        Self(unsafe { _mm256_cvtepu8_epi16(_mm_loadu_si128(from.cast())) })
-    }
-
-    #[inline(always)]
     unsafe fn load_strided(from: *const u16, stride: usize) -> Self {
         Self(unsafe { _mm256_loadu2_m128i(from.add(stride).cast(), from.cast()) })
     }

@@ -171,11 +171,6 @@ impl Vector for Register {
     }
 
     #[inline(always)]
-    unsafe fn load_widened(from: *const u8) -> Self {
-        Self(unsafe { _mm512_cvtepu8_epi16(_mm256_loadu_si256(from.cast())) })
-    }
-
-    #[inline(always)]
     unsafe fn load_strided(from: *const u16, stride: usize) -> Self {
         unsafe {
             let low = _mm256_loadu2_m128i(from.add(stride).cast(), from.cast());

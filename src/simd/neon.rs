@@ -179,11 +179,6 @@ impl Vector for Register {
     }
 
     #[inline(always)]
-    unsafe fn load_widened(from: *const u8) -> Self {
-        Self::from_halves(unsafe { vmovl_u8(vld1_u8(from)) })
-    }
-
-    #[inline(always)]
     unsafe fn load_strided(from: *const u16, _stride: usize) -> Self {
         unsafe { Self::load(from) }
     }

@@ -178,13 +178,6 @@ impl<const L: usize> Vector for Lanes<L> {
     }
 
     #[inline]
-    unsafe fn load_widened(from: *const u8) -> Self {
-        // SAFETY: the caller vouches for two bytes for each lane.
-        let bytes = unsafe { from.cast::<[[u8; 2]; L]>().read() };
-        Lanes(bytes.map(|[low, high]| u32::from_le_bytes([low, 0, high, 0])))
-    }
-
-    #[inline]
     unsafe fn load_strided(from: *const u16, stride: usize) -> Self {
         // SAFETY: each read is within one of the 16-byte places that the caller vouches for.
         Lanes(from_fn(|i| unsafe {

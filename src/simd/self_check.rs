@@ -95,8 +95,6 @@ impl Digest {
         self.results(&[a.shl(input[2] % 32).or(V::splat(1 << 31)).lowest_bit().bit_number()]);
         self.results(&a.zip_u8(b));
         self.results(&a.zip_u16(V::splat(input[0]).xor(b)));
-        // SAFETY: the input is longer than half a vector.
-        self.results(&[unsafe { V::load_widened(input.as_ptr().cast()) }]);
         // SAFETY: at most four places of 8 elements, 12 apart, in an input of 64 such elements.
         self.results(&[unsafe { V::load_strided(input.as_ptr().cast(), 12) }]);
         let (chosen, mut packed) = (b.nonzero_u32(), [0; MAX_LANES]);

@@ -168,11 +168,6 @@ pub(crate) trait Vector: Bits {
     fn zip_u8(self, other: Self) -> [Self; 2];
     /// Within each 128 bits, interleaves the 16-bit lanes of the low halves, and of the high ones.
     fn zip_u16(self, other: Self) -> [Self; 2];
-    /// Loads half a vector of bytes, each as a 16-bit lane.
-    ///
-    /// # Safety
-    /// `from` must be valid for reading `BYTES / 2` bytes. It need not be aligned.
-    unsafe fn load_widened(from: *const u8) -> Self;
     /// Loads each 128 bits from `stride` elements after the last.
     ///
     /// # Safety

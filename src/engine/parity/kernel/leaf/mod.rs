@@ -16,7 +16,7 @@ use super::Target;
 use super::batch::Batch;
 use super::block::Block;
 use super::tree::{Step, Worth};
-use partners::{Decode, Offsets, Tests};
+use partners::Tests;
 use record::Records;
 use spans::{Find, Spans};
 use tables::{Fill, Tables};
@@ -37,23 +37,21 @@ pub struct Scratch {
 
 struct Work {
     tables: Tables,
-    offsets: Offsets,
     spans: Spans,
 }
 
 impl Scratch {
     /// The most bytes that it holds, for batches of this many placements.
     pub fn bytes(capacity: usize) -> u64 {
-        Batch::bytes(3, capacity) + Offsets::bytes(capacity) + size_of::<Work>() as u64
+        Batch::bytes(3, capacity) + size_of::<Work>() as u64
     }
 
     /// Starts an empty batch, with room for `capacity` placements of so many queens.
     pub fn open(&mut self, queens: usize, capacity: usize) {
         assert!(capacity <= spans::MOST_PLACEMENTS);
         self.batch.open(record::words(queens), capacity);
-        let new =
-            || Work { tables: Tables::new(), offsets: Offsets::default(), spans: Spans::new() };
-        self.work.get_or_insert_with(|| Box::new(new())).offsets.make_room(capacity);
+        self.work
+            .get_or_insert_with(|| Box::new(Work { tables: Tables::new(), spans: Spans::new() }));
     }
 
     pub fn push(&mut self, queens: usize, cell: usize, placements: super::Placements) {
@@ -72,7 +70,6 @@ impl Scratch {
         work.tables.start(target.quarter, rows);
         self.batch.walk(tree, target, |reached| {
             let records = Records::new(&reached);
-            target.backend.run(Decode(records, &mut work.offsets));
             let (blocks, avoided) = (reached.blocks, reached.avoided);
             visit(Leaf { blocks, records, avoided, target, rows, work, has_spans: false });
         });
@@ -99,7 +96,7 @@ impl Leaf<'_> {
 
     /// The tests against that block, for placements of at most `QUEENS` queens.
     pub fn tests<const QUEENS: usize>(&self) -> Tests<'_, QUEENS> {
-        Tests::new(self.records, &self.work.tables, &self.work.offsets)
+        Tests::new(self.records, &self.work.tables)
     }
 
     /// The same tests, and each cell's share of them. That is found when it is first wanted.

@@ -97,24 +97,19 @@ impl<'a> Records<'a> {
         (self.words[0][index] >> CELL_SHIFT) as usize
     }
 
-    /// The columns of the first eight queens of each.
-    #[inline(always)]
-    pub fn first_columns(self) -> &'a [u32] {
-        self.words[1]
-    }
-
-    /// The columns of one placement's other queens, when it has at most `QUEENS`.
+    /// The columns of a placement's first eight queens and of the others, when it has at most `QUEENS`.
     ///
     /// # Safety
     /// They must [have those words](Records::has_words_for), and `index` must be in them.
     #[inline(always)]
-    pub unsafe fn later_columns<const QUEENS: usize>(self, index: usize) -> u32 {
-        // SAFETY: the caller vouches for the word and the index.
-        let word = |word: usize| unsafe { *self.words[word].get_unchecked(index) };
+    pub unsafe fn columns<const QUEENS: usize>(self, index: usize) -> [u32; 2] {
+        // SAFETY: the caller vouches for the word and the index. The volatile read keeps the
+        // compiler from loading each byte apart: loads are scarce.
+        let word = |word: usize| unsafe { self.words[word].as_ptr().add(index).read_volatile() };
         match QUEENS {
-            ..=8 => 0,
-            9 => word(0) >> NINTH_SHIFT & 15,
-            _ => word(2),
+            ..=8 => [word(1), 0],
+            9 => [word(1), word(0) >> NINTH_SHIFT & 15],
+            _ => [word(1), word(2)],
         }
     }
 }

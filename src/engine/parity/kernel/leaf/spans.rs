@@ -3,6 +3,8 @@
 //! A cell has from one to some dozens of placements at a leaf, and the next cell has another number.
 //! Taken as they come, each would end its loop of tests on a mispredicted branch.
 
+use std::hint::select_unpredictable;
+
 use super::record::{CELL_SHIFT, LINE_CELLS, MAX_CELLS, MAX_LINES, Records};
 use crate::simd::{Isa, MAX_LANES, Routine, Vector};
 
@@ -92,11 +94,15 @@ impl Spans {
     fn sort(&mut self) {
         let mut tails: [u16; LONG + 1] = std::array::from_fn(|length| (MAX_CELLS + length) as u16);
         self.present = [0; _];
+        // A line's cells are gathered in a register, so that no step waits for the last one's store.
+        let (mut line, mut cells) = (0, 0);
         for number in 0..self.count {
             let span = self.get(number);
             let tail = std::mem::replace(&mut tails[span.len().min(LONG)], number as u16);
             self.next[usize::from(tail)] = number as u16;
-            self.present[span.cell / LINE_CELLS] |= 1 << (span.cell % LINE_CELLS);
+            cells = select_unpredictable(span.cell / LINE_CELLS == line, cells, 0);
+            (line, cells) = (span.cell / LINE_CELLS, cells | 1 << (span.cell % LINE_CELLS));
+            self.present[line] = cells;
         }
         let mut longer = 0;
         for (length, &tail) in tails.iter().enumerate().rev() {
