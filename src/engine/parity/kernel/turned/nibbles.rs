@@ -15,6 +15,8 @@ pub const PLANES: usize = 4;
 /// The slabs of a matrix, and the held placements in each.
 const SLABS: usize = 4;
 const IN_A_SLAB: usize = BLOCK / PLANES / SLABS;
+/// The sums of a slab are fetched this many slabs ahead. From 2 to 5 is close, and 1 is a tenth slower.
+const AHEAD: usize = 3;
 /// The additions between two looks for a full byte. All may be to the same line.
 const UNCHECKED: usize = 8;
 
@@ -64,10 +66,11 @@ impl Nibbles {
         let mut sums = sums.of_line(line);
         for number in 0..PLANES * SLABS {
             let (matrix, slab) = (&self.matrices[number / SLABS], number % SLABS);
-            let (own, next) = (Slab::new(cells, number), Slab::new(cells, number + 1));
+            let (own, later) = (Slab::new(cells, number), Slab::new(cells, number + AHEAD));
+            let later_line = sums.map().line(line + (number + AHEAD) / (PLANES * SLABS));
             for first_cell in (0..LINE_CELLS).step_by(V::BYTES) {
                 let columns = byte_columns::<V>(&matrix[first_cell..], slab);
-                let to = Destination { own, next, first_cell };
+                let to = Destination { own, later, later_line, first_cell };
                 // SAFETY: the caller vouches for the cells. A loop would keep the columns in memory.
                 unsafe {
                     to.add::<V, 0>(&columns, &mut sums);
@@ -102,8 +105,9 @@ impl<'a> Slab<'a> {
 #[derive(Clone, Copy)]
 struct Destination<'a> {
     own: Slab<'a>,
-    /// Its sums are fetched meanwhile.
-    next: Slab<'a>,
+    /// A slab whose sums are fetched meanwhile, and where its line of them starts.
+    later: Slab<'a>,
+    later_line: *const Line,
     /// The streamed cell of each column's first byte.
     first_cell: usize,
 }
@@ -117,7 +121,12 @@ impl Destination<'_> {
     unsafe fn add<V: Vector, const FIRST: usize>(self, columns: &[V; 16], sums: &mut SumsOfLine) {
         let mut any = V::splat(0);
         for placement in FIRST..FIRST + UNCHECKED {
-            prefetch(sums.bytes_of(self.next.cell(placement)));
+            // Each vector of a line takes its share of the fetching.
+            let vectors = LINE_CELLS / V::BYTES;
+            if placement % vectors == 0 {
+                let share = self.first_cell / V::BYTES % vectors;
+                prefetch(self.later_line.wrapping_add(self.later.cell(placement + share).into()));
+            }
             let counts = columns[placement / 2].shr(4 * (placement as u32 % 2));
             // SAFETY: the caller vouches for the line, and a vector from `first_cell` on is in it.
             unsafe {

@@ -45,6 +45,12 @@ impl Map {
         line * LINE_CELLS as u32 + streamed % LINE_CELLS as u32
     }
 
+    /// Where one line of every held cell starts, for fetching. There need be no such line.
+    #[inline(always)]
+    pub fn line(self, line: usize) -> *const Line {
+        self.start.cast::<Line>().wrapping_add(line * self.held_cells as usize)
+    }
+
     /// Starts to bring a place into the cache.
     #[inline(always)]
     pub fn fetch(self, place: u32) {
@@ -138,6 +144,11 @@ pub struct SumsOfLine<'s, 'a> {
 }
 
 impl SumsOfLine<'_, '_> {
+    #[inline(always)]
+    pub fn map(&self) -> Map {
+        self.sums.map()
+    }
+
     /// Whoever adds through this must then call [`SumsOfLine::spill_the_full`] for a full byte.
     #[inline(always)]
     pub fn bytes_of(&self, held: u16) -> *mut u8 {
