@@ -69,18 +69,18 @@ costs! {
     /// Sorting one held placement into a list.
     pack_placement: 25.0,
 
-    /// The tally: testing a streamed placement of up to five queens against a block.
-    tally_test_5: 1.4,
-    /// Likewise for six queens.
-    tally_test_6: 2.4,
+    /// The tally: testing a streamed placement of up to four queens against a block.
+    tally_test_4: 1.0,
+    /// Likewise for five or six queens.
+    tally_test_6: 1.4,
     /// Likewise for seven or eight.
-    tally_test_8: 3.0,
-    /// The tests that are wasted on filling out the last chunk of a streamed cell.
-    tally_padding_tests: 3.0,
+    tally_test_8: 2.0,
+    /// Tabling a block's ANDs, once for each batch.
+    tally_block: 200.0,
     /// Adding a block's counts for one streamed cell to the table.
-    tally_flush: 20.0,
+    tally_scatter: 9.0,
     /// The tally's tree saves tests once a held cell has more placements than this.
-    tally_tree_from: 8.5,
+    tally_tree_from: 6.0,
 
     /// The turned kernel: what any table entry costs.
     turned_entry: 0.5,

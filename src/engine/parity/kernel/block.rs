@@ -21,7 +21,7 @@ pub fn safe<I: Isa>(block: &Block, quarter: &Quarter, row: usize, column: usize)
     block[usize::from(first % 64)].get::<I>().and(block[usize::from(second % 64)].get::<I>())
 }
 
-/// Fetches the lines of a block that are in use, one at a time. Asked for all at once, many would
+/// Fetches the lines of a block that are in use, two at a time. Asked for all at once, many would
 /// never come.
 pub struct Ahead {
     next: *const Line,
@@ -37,9 +37,11 @@ impl Ahead {
     }
 
     #[inline(always)]
-    pub fn fetch_a_line(&mut self) {
-        prefetch(self.next);
-        self.next = self.next.wrapping_add(1).min(self.last);
+    pub fn fetch_some(&mut self) {
+        for _ in 0..2 {
+            prefetch(self.next);
+            self.next = self.next.wrapping_add(1).min(self.last);
+        }
     }
 }
 

@@ -10,9 +10,6 @@ use crate::simd::{Isa, Line, Routine, Vector};
 /// The streamed cells in a *sheet*: a line for each held cell, with an entry for each of these.
 pub const SHEET: usize = size_of::<Line>() / size_of::<u16>();
 
-/// The columns of a matrix of bytes that are read together.
-pub const SLAB: usize = 16;
-
 pub struct Table<'a> {
     /// One sheet after another.
     lines: &'a mut [Line],
@@ -113,18 +110,4 @@ pub fn columns<V: Vector>(matrix: &[u16], stride: usize) -> [V; 8] {
         *vector = unsafe { V::load_strided(matrix.as_ptr().add(row * stride), 8 * stride) };
     }
     V::transpose_u16(rows)
-}
-
-/// Reads a piece of a matrix of bytes by columns: those of one [`SLAB`], each as one vector
-/// of consecutive rows.
-#[inline(always)]
-pub fn byte_columns<V: Vector>(matrix: &[Line], slab: usize) -> [V; SLAB] {
-    assert!(matrix.len() >= V::BYTES && SLAB * slab < size_of::<Line>());
-    let mut rows = [V::splat(0); SLAB];
-    for (row, vector) in rows.iter_mut().enumerate() {
-        let from = matrix[row..].as_ptr().cast::<u16>();
-        // SAFETY: this reads 16 bytes of every sixteenth line, and the last line was checked.
-        *vector = unsafe { V::load_strided(from.add(8 * slab), 16 * SHEET) };
-    }
-    V::transpose_u8(rows)
 }

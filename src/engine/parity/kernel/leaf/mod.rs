@@ -55,7 +55,7 @@ impl Scratch {
     }
 
     pub fn push(&mut self, queens: usize, cell: usize, placements: super::Placements) {
-        record::push(&mut self.batch, queens, record::byte_of(cell), placements);
+        record::push(&mut self.batch, queens, cell, placements);
     }
 
     /// Visits each leaf that some placement reaches, and empties the batch. `rows` are theirs.

@@ -6,7 +6,7 @@
 //! | 1 | the columns of the first eight queens, four bits each |
 //! | 2 | with ten queens or more, the columns of the others |
 //!
-//! A cell is numbered by its [byte in a line of counts](byte_of).
+//! A kernel may number the cells of each two sheets in any order.
 
 use crate::engine::parity::kernel::batch::{Batch, Reached, SLACK};
 use crate::engine::parity::kernel::{MAX_BATCH_SHEETS, Placements, SHEET};
@@ -15,27 +15,10 @@ use crate::engine::parity::kernel::{MAX_BATCH_SHEETS, Placements, SHEET};
 pub const MAX_QUEENS: usize = 14;
 /// The most cells in a batch.
 pub const MAX_CELLS: usize = MAX_BATCH_SHEETS * SHEET;
-/// The streamed cells in a line of bytes: those of two sheets.
-pub const LINE_CELLS: usize = 2 * SHEET;
-/// The most lines that a batch takes.
-pub const MAX_LINES: usize = MAX_BATCH_SHEETS / 2;
 pub const CELL_SHIFT: u32 = u32::BITS - MAX_CELLS.ilog2();
 const NINTH_SHIFT: u32 = CELL_SHIFT - 4;
 
 const _: () = assert!(MAX_CELLS.is_power_of_two());
-
-/// A streamed cell's byte, among those of one held cell. The cells of a line's two sheets
-/// alternate, so that widening the line gives a line of each sheet.
-pub fn byte_of(cell: usize) -> usize {
-    let (line, sheet, place) = (cell / LINE_CELLS, cell / SHEET % 2, cell % SHEET);
-    line * LINE_CELLS + 2 * place + sheet
-}
-
-/// The streamed cell that has a byte.
-pub fn cell_of(byte: usize) -> usize {
-    let (line, sheet, place) = (byte / LINE_CELLS, byte % 2, byte % LINE_CELLS / 2);
-    line * LINE_CELLS + sheet * SHEET + place
-}
 
 pub const fn words(queens: usize) -> usize {
     if queens <= 9 { 2 } else { 3 }

@@ -5,13 +5,14 @@
 
 use std::hint::select_unpredictable;
 
-use super::record::{CELL_SHIFT, LINE_CELLS, MAX_CELLS, MAX_LINES, Records};
+use super::record::{CELL_SHIFT, MAX_CELLS, Records};
 use crate::simd::{Isa, MAX_LANES, Routine, Vector};
 
 /// The most placements at a leaf, so that an index and a cell fit one word.
 pub const MOST_PLACEMENTS: usize = (1 << CELL_SHIFT) - 1;
 /// Spans of this length or more are left in their order. They are long enough to hide a branch.
 const LONG: usize = 40;
+const WORD: usize = u64::BITS as usize;
 
 /// The placements of one cell at a leaf.
 #[derive(Clone, Copy)]
@@ -35,8 +36,8 @@ pub struct Spans {
     count: usize,
     /// For each span, the next in order of length. Then the first span of each length or more.
     next: [u16; MAX_CELLS + LONG + 1],
-    /// For each line of bytes, a bit for each of its cells that has a span.
-    pub present: [u64; MAX_LINES],
+    /// A bit for each cell that has a span.
+    pub present: [u64; MAX_CELLS / WORD],
 }
 
 impl Spans {
@@ -94,15 +95,15 @@ impl Spans {
     fn sort(&mut self) {
         let mut tails: [u16; LONG + 1] = std::array::from_fn(|length| (MAX_CELLS + length) as u16);
         self.present = [0; _];
-        // A line's cells are gathered in a register, so that no step waits for the last one's store.
-        let (mut line, mut cells) = (0, 0);
+        // A word's cells are gathered in a register, so that no step waits for the last one's store.
+        let (mut word, mut cells) = (0, 0);
         for number in 0..self.count {
             let span = self.get(number);
             let tail = std::mem::replace(&mut tails[span.len().min(LONG)], number as u16);
             self.next[usize::from(tail)] = number as u16;
-            cells = select_unpredictable(span.cell / LINE_CELLS == line, cells, 0);
-            (line, cells) = (span.cell / LINE_CELLS, cells | 1 << (span.cell % LINE_CELLS));
-            self.present[line] = cells;
+            cells = select_unpredictable(span.cell / WORD == word, cells, 0);
+            (word, cells) = (span.cell / WORD, cells | 1 << (span.cell % WORD));
+            self.present[word] = cells;
         }
         let mut longer = 0;
         for (length, &tail) in tails.iter().enumerate().rev() {

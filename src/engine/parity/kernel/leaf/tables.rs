@@ -90,7 +90,7 @@ impl Routine for Fill<'_> {
                     firsts &= firsts.wrapping_sub(1);
                 }
                 for second in bits(live[2 * pair + 1].into()) {
-                    ahead.fetch_a_line();
+                    ahead.fetch_some();
                     let also = block::safe::<I>(block, quarter, second_row, second);
                     let lines = &mut table[MAX_SIDE * (second % MAX_SIDE)..][..MAX_SIDE];
                     for (first, safe) in group {

@@ -9,43 +9,42 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-
 use super::{HALVES, LANE, LaneCells};
 use crate::board::bits;
 use crate::engine::parity::kernel::leaf::partners::Tests;
-use crate::engine::parity::kernel::leaf::record::{self, LINE_CELLS, MAX_LINES};
+use crate::engine::parity::kernel::leaf::record::MAX_CELLS;
 use crate::engine::parity::kernel::leaf::spans::Spans;
-use crate::engine::parity::kernel::{SHEET, Sheets};
+use crate::engine::parity::kernel::{MAX_BATCH_SHEETS, SHEET, Sheets};
 use crate::simd::{Bits, Isa, Line, Routine};
 
 /// A byte's top bit.
 const FULL: u8 = 128;
 const STRETCH: usize = FULL as usize / LANE;
 
-/// The counts of one block, for each line of streamed cells.
-pub type Counts = [LineCounts; MAX_LINES];
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct LineCounts {
-    /// Byte i of line `[half][cell]` is the count of the lane in that half of byte i. A last line in
-    /// each matrix keeps the two off the same sets of the cache.
-    pub matrices: [[Line; LINE_CELLS + 1]; HALVES],
-    /// A bit for each cell that was kept last time, and padding.
-    kept: [u64; 8],
+/// The counts of one block.
+pub struct Counts {
+    /// Byte i of line `[half][streamed cell]` is the count of the lane in that half of byte i. A last
+    /// line in each matrix keeps the two off the same sets of the cache.
+    matrices: [[Line; MAX_CELLS + 1]; HALVES],
+    /// For each sheet, a bit for each cell that was kept last time.
+    kept: [u32; MAX_BATCH_SHEETS],
 }
 
-impl LineCounts {
-    /// Leaves only the cells that were counted since the last call, and which have these bits.
+impl Counts {
+    pub fn new() -> Counts {
+        Counts { matrices: [[Line::ZERO; _]; _], kept: [0; _] }
+    }
+
+    /// The lines of one sheet's cells. Only those with these bits are left: the ones that were
+    /// counted since the last call.
     #[inline(always)]
-    pub fn keep_only(&mut self, cells: u64) {
-        let stale = std::mem::replace(&mut self.kept[0], cells) & !cells;
-        for first in [0, 32] {
-            for cell in bits((stale >> first) as u32) {
-                self.matrices.iter_mut().for_each(|matrix| matrix[first + cell] = Line::ZERO);
-            }
-        }
+    pub fn keep_only(&mut self, sheet: usize, cells: u32) -> [&[Line]; HALVES] {
+        let stale = std::mem::replace(&mut self.kept[sheet], cells) & !cells;
+        self.matrices.each_mut().map(|matrix| {
+            let lines = &mut matrix[sheet * SHEET..][..SHEET];
+            bits(stale).for_each(|cell| lines[cell] = Line::ZERO);
+            &*lines
+        })
     }
 }
 
@@ -139,19 +138,17 @@ impl<const QUEENS: usize> Routine for Count<'_, '_, QUEENS> {
                 }
                 start = end;
             }
-            let matrices = &mut counts[span.cell / LINE_CELLS].matrices;
-            for (matrix, half) in matrices.iter_mut().zip(bytes.0) {
-                matrix[span.cell % LINE_CELLS].set::<I>(half);
+            for (matrix, half) in counts.matrices.iter_mut().zip(bytes.0) {
+                matrix[span.cell].set::<I>(half);
             }
         }
     }
 }
 
-/// Adds one streamed cell's bytes to the table. It is numbered as in a record.
+/// Adds one streamed cell's bytes to the table.
 #[cold]
 #[inline(never)]
 fn spill(bytes: &[Line; HALVES], cells: &LaneCells, streamed: usize, sheets: &mut Sheets) {
-    let streamed = record::cell_of(streamed);
     let sheet = &mut sheets.lines[streamed / SHEET * sheets.held_cells..];
     let sheet: &mut [[u16; SHEET]] = bytemuck::cast_slice_mut(sheet);
     for (&held, &count) in cells.as_flattened().iter().zip(bytemuck::bytes_of(bytes)) {

@@ -28,13 +28,14 @@ const MAX_QUEENS: usize = 8;
 const BEST_CELLS: BestCells = BestCells { list: 4096, batch: 256 };
 const LANE: usize = 4;
 const LANES: usize = BLOCK / LANE;
-/// The lanes in a byte.
-const HALVES: usize = 8 / LANE;
+/// The lanes in a byte, and the bytes in a line.
+const HALVES: usize = 2;
+const BYTES: usize = LANES / HALVES;
 
 const _: () = assert!(MAX_CELL_MULTIPLE.is_multiple_of(LANE));
 
 /// The cell of each lane of a block: the low nibbles byte by byte, and then the high ones.
-type LaneCells = [[u16; LANES / HALVES]; HALVES];
+type LaneCells = [[u16; BYTES]; HALVES];
 
 pub struct Tally;
 
@@ -70,18 +71,18 @@ impl Kernel for Tally {
 
     fn nanoseconds(&self, load: &Load, costs: &Costs) -> f64 {
         /// The least share of the tests that the tree leaves.
-        const LEAST_TESTED: f64 = 0.3;
-        // A cell that has placements wastes half a lane on its last one.
+        const LEAST_TESTED: f64 = 0.2;
+        // A cell that has placements wastes about half a lane on its last one.
         let lanes = load.held_cell / LANE as f64 + load.held_cell.min(1.0) * 0.5;
         let share_tested = (costs.tally_tree_from / load.held_cell).sqrt().clamp(LEAST_TESTED, 1.0);
-        let tests = load.streamed_cell * share_tested
-            + costs.tally_padding_tests * load.streamed_cell.min(1.0);
         let each_test = match load.streamed_queens {
-            ..=5 => costs.tally_test_5,
-            6 => costs.tally_test_6,
+            ..=4 => costs.tally_test_4,
+            5 | 6 => costs.tally_test_6,
             _ => costs.tally_test_8,
         };
-        lanes / LANES as f64 * (tests * each_test + costs.tally_flush)
+        let testing = load.streamed_cell * share_tested * each_test;
+        let tabling = costs.tally_block / load.batch_cells;
+        lanes / LANES as f64 * (testing + tabling + costs.tally_scatter)
     }
 
     fn pack(&self, listed: Listed, target: &Target, _spread: Spread) -> Box<dyn List> {
@@ -101,12 +102,12 @@ struct Lanes {
 }
 
 #[derive(Default)]
-pub struct Scratch(Pages<Counts>);
+pub struct Scratch(Option<Box<Counts>>);
 
 impl List for Lanes {
     fn open(&self, scratch: &mut super::Scratch, capacity: usize) {
         scratch.leaf.open(self.queens, capacity);
-        scratch.tally.0.make_room(1);
+        scratch.tally.0.get_or_insert_with(|| Box::new(Counts::new()));
     }
 
     fn push(&self, scratch: &mut super::Scratch, cell: usize, placements: Placements) {
@@ -121,7 +122,8 @@ impl List for Lanes {
         mut sheets: Sheets,
     ) {
         assert!(rows.len() == self.queens && sheets.held_cells >= self.held_cells);
-        let (backend, counts) = (target.backend, &mut scratch.tally.0[0]);
+        let counts = scratch.tally.0.as_mut().expect("a batch is opened before it is flushed");
+        let backend = target.backend;
         scratch.leaf.walk(&self.tree, target, rows, |leaf| {
             let visit = Visit { list: self, leaf, backend, sheets: &mut sheets, counts };
             match rows.len() {

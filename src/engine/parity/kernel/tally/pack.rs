@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{HALVES, LANE, LANES, LaneCells, Lanes};
+use super::{BYTES, LANE, LANES, LaneCells, Lanes};
 use crate::engine::parity::kernel::block::{Block, FILLER, Slice};
 use crate::engine::parity::kernel::tree::{self, Divisible, Users};
 use crate::engine::parity::kernel::{self, Listed, Target, leaf};
@@ -113,7 +113,7 @@ impl Divisible for Builder<'_> {
                 cells.push([[0; _]; _]);
             }
             // Neighbours, which are often of one cell, take the same half of neighbouring bytes.
-            let (half, byte) = (lane / (LANES / HALVES), lane % (LANES / HALVES));
+            let (half, byte) = (lane / BYTES, lane % BYTES);
             cells[block][half][byte] = cell as u16;
             let first_bit = byte % 8 * 8 + half * LANE;
             for (line, &diagonals) in blocks[block][first_bit..].iter_mut().zip(placements) {

@@ -1,12 +1,16 @@
-//! Transposes a block's counts, and adds each lane's to its cell's lines of the table.
+//! Transposes a block's counts, and adds each lane's to its cell's line of a sheet.
+//!
+//! The counts of two neighbouring lanes are transposed as one entry of 16 bits. Widening its bytes
+//! then parts them.
 
-use super::LaneCells;
 use super::count::Counts;
-use crate::engine::parity::kernel::Sheets;
-use crate::engine::parity::kernel::leaf::record::LINE_CELLS;
+use super::{BYTES, LaneCells};
 use crate::engine::parity::kernel::leaf::spans::Spans;
-use crate::engine::parity::kernel::table::{SLAB, byte_columns};
+use crate::engine::parity::kernel::{SHEET, Sheets, columns};
 use crate::simd::{Bits, Isa, Line, Routine, Vector};
+
+/// The lanes that are transposed together.
+const SLAB: usize = 16;
 
 pub(super) struct Scatter<'a, 'b> {
     pub counts: &'a mut Counts,
@@ -21,71 +25,40 @@ impl Routine for Scatter<'_, '_> {
     #[inline(always)]
     fn run<I: Isa>(self) {
         let Scatter { counts, spans, cells, sheets } = self;
-        let twos = sheets.lines.chunks_mut(2 * sheets.held_cells);
-        for ((counts, present), two) in counts.iter_mut().zip(spans.present).zip(twos) {
+        let present: &[u32] = bytemuck::cast_slice(&spans.present);
+        let sheets = sheets.lines.chunks_exact_mut(sheets.held_cells);
+        for (number, (&present, sheet)) in present.iter().zip(sheets).enumerate() {
             if present == 0 {
                 continue;
             }
-            counts.keep_only(present);
-            let (even, odd) = two.split_at_mut(sheets.held_cells);
-            let (even, odd) = (even.as_mut_ptr(), (!odd.is_empty()).then_some(odd.as_mut_ptr()));
-            for (matrix, cells) in counts.matrices.iter().zip(cells) {
-                for (slab, cells) in cells.as_chunks().0.iter().enumerate() {
-                    for first_cell in (0..LINE_CELLS).step_by(I::Vector::BYTES) {
-                        let columns = byte_columns::<I::Vector>(&matrix[first_cell..], slab);
-                        let to = Destination { even, odd, cells, first_cell };
-                        // SAFETY: `flush` checked that each sheet has every cell of the list. A
-                        // loop would keep the columns in memory.
-                        unsafe {
-                            to.add::<_, 0>(&columns);
-                            to.add::<_, { SLAB / 2 }>(&columns);
-                        }
+            for (matrix, cells) in counts.keep_only(number, present).into_iter().zip(cells) {
+                // SAFETY: `flush` checked that each sheet has every cell of the list.
+                unsafe { scatter::<I::Vector>(bytemuck::cast_slice(matrix), cells, sheet) };
+            }
+        }
+    }
+}
+
+/// Adds each column of bytes to its cell's line.
+///
+/// # Safety
+/// `sheet` must have a line for each of `cells`.
+#[inline(always)]
+unsafe fn scatter<V: Vector>(matrix: &[u16], cells: &[u16; BYTES], sheet: &mut [Line]) {
+    debug_assert!(cells.iter().all(|&cell| usize::from(cell) < sheet.len()));
+    for (slab, cells) in cells.as_chunks::<SLAB>().0.iter().enumerate() {
+        for first_cell in (0..SHEET).step_by(V::BYTES / 2) {
+            let twos = columns::<V>(&matrix[(first_cell * BYTES + slab * SLAB) / 2..], BYTES / 2);
+            for (two, cells) in twos.into_iter().zip(cells.as_chunks::<2>().0) {
+                for (counts, &cell) in two.widen_u8().into_iter().zip(cells) {
+                    // SAFETY: the caller vouches for the line, and a vector from `first_cell` is in it.
+                    unsafe {
+                        let entries =
+                            sheet.as_mut_ptr().add(cell.into()).cast::<u16>().add(first_cell);
+                        V::load(entries).saturating_add_u16(counts).store(entries);
                     }
                 }
             }
-        }
-    }
-}
-
-/// Where the columns of a slab go.
-#[derive(Clone, Copy)]
-struct Destination<'a> {
-    /// The sheet of the even bytes, and that of the odd ones. A batch may end with a lone sheet.
-    even: *mut Line,
-    odd: Option<*mut Line>,
-    /// The held cell of each column.
-    cells: &'a [u16; SLAB],
-    /// The streamed cell of each column's first byte.
-    first_cell: usize,
-}
-
-impl Destination<'_> {
-    /// Adds half of the columns.
-    ///
-    /// # Safety
-    /// The sheets must have the slab's cells.
-    #[inline(always)]
-    unsafe fn add<V: Vector, const FIRST: usize>(self, columns: &[V; SLAB]) {
-        for (column, &cell) in columns[FIRST..][..SLAB / 2].iter().zip(&self.cells[FIRST..]) {
-            let [even, odd] = column.widen_u8();
-            // SAFETY: the caller vouches for the cell.
-            unsafe {
-                self.add_to(self.even.add(cell.into()), even);
-                if let Some(sheet) = self.odd {
-                    self.add_to(sheet.add(cell.into()), odd);
-                }
-            }
-        }
-    }
-
-    /// # Safety
-    /// The line must be in a sheet.
-    #[inline(always)]
-    unsafe fn add_to<V: Vector>(self, line: *mut Line, counts: V) {
-        // SAFETY: half of the bytes, at twice the width, are as far into a line as the bytes were.
-        unsafe {
-            let entries = line.byte_add(self.first_cell);
-            V::load(entries).saturating_add_u16(counts).store(entries);
         }
     }
 }

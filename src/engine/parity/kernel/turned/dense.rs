@@ -12,11 +12,10 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::nibbles::{Nibbles, PLANES};
-use super::sums::Sums;
+use super::sums::{LINE_CELLS, MAX_LINES, Sums};
 use crate::board::bits;
 use crate::engine::parity::kernel::BLOCK;
 use crate::engine::parity::kernel::leaf::partners::Tests;
-use crate::engine::parity::kernel::leaf::record::{LINE_CELLS, MAX_LINES};
 use crate::engine::parity::kernel::leaf::spans::{Span, Spans};
 use crate::platform::Pages;
 use crate::simd::{Bits, Isa, Line, Routine};

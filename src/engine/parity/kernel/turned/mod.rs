@@ -15,7 +15,7 @@ mod sums;
 
 use super::block::{BLOCK, Block};
 use super::leaf::Leaf;
-use super::leaf::record::{self, LINE_CELLS, MAX_QUEENS};
+use super::leaf::record::{self, MAX_QUEENS};
 use super::tree::Step;
 use super::{
     BestCells, Kernel, List, Listed, Load, Placements, Run, SHEET, Sheets, Spread, Target,
@@ -24,7 +24,7 @@ use crate::engine::Costs;
 use crate::platform::Pages;
 use crate::simd::{Backend, prefetch};
 use rare::PairsAbout;
-use sums::Sums;
+use sums::{LINE_CELLS, Sums};
 
 /// Turning a line's cells costs as much as picking out this many pairs. From 200 to 400 is close.
 const PAIRS_PER_LINE: usize = 300;
@@ -125,7 +125,7 @@ impl List for Leaves {
     }
 
     fn push(&self, scratch: &mut super::Scratch, cell: usize, placements: Placements) {
-        scratch.leaf.push(self.queens, cell, placements);
+        scratch.leaf.push(self.queens, sums::byte_of(cell), placements);
     }
 
     fn flush(&self, scratch: &mut super::Scratch, target: &Target, rows: &[usize], sheets: Sheets) {

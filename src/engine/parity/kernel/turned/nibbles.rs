@@ -3,11 +3,9 @@
 //! A streamed cell's four bit planes are interleaved into a nibble for each held placement. The
 //! nibbles of 64 cells are then a matrix, which is read by columns a *slab* at a time.
 
-use super::sums::{FULL, Sums, SumsOfLine};
+use super::sums::{FULL, LINE_CELLS, Sums, SumsOfLine};
 use crate::board::bits;
-use crate::engine::parity::kernel::BLOCK;
-use crate::engine::parity::kernel::leaf::record::LINE_CELLS;
-use crate::engine::parity::kernel::table::byte_columns;
+use crate::engine::parity::kernel::{BLOCK, SHEET};
 use crate::simd::{Bits, Isa, Line, Vector, prefetch};
 
 /// The bits of a count.
@@ -81,6 +79,19 @@ impl Nibbles {
             }
         }
     }
+}
+
+/// Reads a slab of a matrix by columns, each as one vector of consecutive lines.
+#[inline(always)]
+fn byte_columns<V: Vector>(matrix: &[Line], slab: usize) -> [V; 16] {
+    assert!(matrix.len() >= V::BYTES && slab < SLABS);
+    let mut rows = [V::splat(0); 16];
+    for (row, vector) in rows.iter_mut().enumerate() {
+        let from = matrix[row..].as_ptr().cast::<u16>();
+        // SAFETY: this reads 16 bytes of every sixteenth line, and the last line was checked.
+        *vector = unsafe { V::load_strided(from.add(8 * slab), 16 * SHEET) };
+    }
+    V::transpose_u8(rows)
 }
 
 /// The cells of the held placements that are turned together: 16 bytes of each line of one matrix.

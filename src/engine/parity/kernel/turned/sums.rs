@@ -10,14 +10,24 @@
 //! full byte is *spilled*: all its counts move to the table, whose entries saturate.
 
 use crate::board::bits;
-use crate::engine::parity::kernel::Sheets;
-use crate::engine::parity::kernel::leaf::record::LINE_CELLS;
+use crate::engine::parity::kernel::{MAX_BATCH_SHEETS, SHEET, Sheets};
 use crate::simd::{Backend, Bits, Isa, Line, Routine, prefetch};
 
+/// The streamed cells in a line: those of two sheets.
+pub const LINE_CELLS: usize = 2 * SHEET;
+/// The most lines that a held cell has.
+pub const MAX_LINES: usize = MAX_BATCH_SHEETS / 2;
 /// A byte's top bit.
 pub const FULL: u8 = 128;
 /// The spilled lines that may wait for their part of the table to reach the cache.
 const MOST_WAITING: usize = 32;
+
+/// A streamed cell's byte, among those of one held cell. The cells of a line's two sheets
+/// alternate, so that widening the line gives a line of each sheet.
+pub fn byte_of(cell: usize) -> usize {
+    let (line, sheet, place) = (cell / LINE_CELLS, cell / SHEET % 2, cell % SHEET);
+    line * LINE_CELLS + 2 * place + sheet
+}
 
 /// A byte for each held cell and each streamed cell of a batch. A byte's number is its *place*.
 pub struct Sums<'a> {
@@ -38,7 +48,7 @@ pub struct Map {
 }
 
 impl Map {
-    /// `streamed` is as in a record.
+    /// `streamed` is as [`byte_of`] gives it.
     #[inline(always)]
     pub fn place(self, held: u16, streamed: u32) -> u32 {
         let line = streamed / LINE_CELLS as u32 * self.held_cells + u32::from(held);
