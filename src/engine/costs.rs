@@ -61,39 +61,39 @@ costs! {
     /// Listing a cell, even an empty one.
     list_cell: 20.0,
     /// Trying one way to share a cell's columns between the two halves of its rows.
-    list_share: 4.0,
+    list_share: 2.0,
     /// How many times more such ways there are with each of a cell's first eight queens.
     list_share_growth: 1.7,
     /// Listing one placement.
-    list_placement: 3.0,
+    list_placement: 1.5,
     /// Sorting one held placement into a list.
     pack_placement: 25.0,
 
     /// The tally: testing a streamed placement of up to four queens against a block.
-    tally_test_4: 1.0,
+    tally_test_4: 1.4,
     /// Likewise for five or six queens.
-    tally_test_6: 1.4,
+    tally_test_6: 1.5,
     /// Likewise for seven or eight.
-    tally_test_8: 2.0,
+    tally_test_8: 2.2,
     /// Tabling a block's ANDs, once for each batch.
-    tally_block: 200.0,
+    tally_block: 430.0,
     /// Adding a block's counts for one streamed cell to the table.
-    tally_scatter: 9.0,
+    tally_scatter: 11.0,
     /// The tally's tree saves tests once a held cell has more placements than this.
-    tally_tree_from: 6.0,
+    tally_tree_from: 4.5,
 
     /// The turned kernel: what any table entry costs.
-    turned_entry: 0.5,
+    turned_entry: 0.28,
     /// Testing a streamed placement against a block.
-    turned_test: 2.8,
+    turned_test: 3.3,
     /// Tabling a block's ANDs, once for each batch.
-    turned_block: 500.0,
+    turned_block: 510.0,
     /// Adding one line of a held placement to the sums.
-    turned_line: 2.0,
+    turned_line: 0.8,
     /// Turning a block's bit planes, for each streamed cell.
-    turned_planes: 15.0,
+    turned_planes: 5.5,
     /// Picking out one pair, where they are rare.
-    turned_pair: 6.0,
+    turned_pair: 2.5,
     /// A tree of B blocks leaves a share B^−e of the tests. The exponent e is this times the colour's
     /// share of all the queens, less the next constant.
     tree_slope: 1.43,
@@ -101,7 +101,7 @@ costs! {
     tree_offset: 0.375,
 
     /// Clearing and multiplying the tables of partition 1, for one term.
-    product_term: 0.5,
+    product_term: 0.3,
     /// Likewise in partition 2, for one row shape and one column pattern.
-    product_pattern: 1.0,
+    product_pattern: 0.9,
 }

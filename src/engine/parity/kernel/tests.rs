@@ -96,19 +96,31 @@ fn entry(
 
 #[test]
 fn every_kernel_is_exact_up_to_16_bits_and_then_saturates() {
-    // Both sides of a lane, a chunk, the bit planes, a window and an entry, with few pairs and many.
+    // Both sides of a lane, the bit planes, a window and an entry, with few pairs and many.
     let cases = [
         (1, 15),
         (1, 16),
         (1, 17),
-        (8, 7),
-        (9, 8),
+        (4, 7),
+        (5, 8),
         (100, 15),
         (100, 16),
         (100, 17),
         (3, 512),
         (3, 513),
         (2, 32_767),
+        // Both sides of a stretch, of a byte that is full after one or two, and of a long span.
+        (4, 31),
+        (4, 32),
+        (4, 33),
+        (3, 33),
+        (3, 64),
+        (3, 65),
+        (4, 64),
+        (4, 65),
+        (100, 39),
+        (100, 40),
+        (100, 41),
         // Both sides of a full byte, and more spills than may wait.
         (127, 1),
         (128, 1),
