@@ -61,39 +61,39 @@ costs! {
     /// Listing a cell, even an empty one.
     list_cell: 20.0,
     /// Trying one way to share a cell's columns between the two halves of its rows.
-    list_share: 2.0,
+    list_share: 1.8,
     /// How many times more such ways there are with each of a cell's first eight queens.
     list_share_growth: 1.7,
     /// Listing one placement.
     list_placement: 1.5,
     /// Sorting one held placement into a list.
-    pack_placement: 25.0,
+    pack_placement: 55.0,
 
     /// The tally: testing a streamed placement of up to four queens against a block.
-    tally_test_4: 1.4,
+    tally_test_4: 1.6,
     /// Likewise for five or six queens.
-    tally_test_6: 1.5,
+    tally_test_6: 1.7,
     /// Likewise for seven or eight.
-    tally_test_8: 2.2,
+    tally_test_8: 2.5,
     /// Tabling a block's ANDs, once for each batch.
-    tally_block: 430.0,
+    tally_block: 490.0,
     /// Adding a block's counts for one streamed cell to the table.
-    tally_scatter: 11.0,
+    tally_scatter: 12.6,
     /// The tally's tree saves tests once a held cell has more placements than this.
     tally_tree_from: 4.5,
 
     /// The turned kernel: what any table entry costs.
-    turned_entry: 0.28,
+    turned_entry: 0.32,
     /// Testing a streamed placement against a block.
-    turned_test: 3.3,
+    turned_test: 3.8,
     /// Tabling a block's ANDs, once for each batch.
-    turned_block: 510.0,
+    turned_block: 590.0,
     /// Adding one line of a held placement to the sums.
-    turned_line: 0.8,
+    turned_line: 0.92,
     /// Turning a block's bit planes, for each streamed cell.
-    turned_planes: 5.5,
+    turned_planes: 6.3,
     /// Picking out one pair, where they are rare.
-    turned_pair: 2.5,
+    turned_pair: 2.9,
     /// A tree of B blocks leaves a share B^−e of the tests. The exponent e is this times the colour's
     /// share of all the queens, less the next constant.
     tree_slope: 1.43,
@@ -101,7 +101,7 @@ costs! {
     tree_offset: 0.375,
 
     /// Clearing and multiplying the tables of partition 1, for one term.
-    product_term: 0.3,
+    product_term: 0.27,
     /// Likewise in partition 2, for one row shape and one column pattern.
-    product_pattern: 0.9,
+    product_pattern: 0.82,
 }

@@ -47,10 +47,6 @@ impl Batch {
         self.arrays[..words].iter_mut().for_each(|array| array.make_room(self.room));
     }
 
-    pub fn len(&self) -> usize {
-        self.length
-    }
-
     /// Adds `count` placements, and gives each array's place for their words.
     #[inline]
     pub fn extend<const WORDS: usize>(&mut self, count: usize) -> [&mut [u32]; WORDS] {

@@ -6,8 +6,6 @@
 //! Sixteen such sums still fit a `u32`. One row set has at most 2^18 terms. Each is below 2^34 with its weight, so
 //! their sum fits a `u64`.
 
-use std::array::from_fn;
-
 use super::{Extent, Product};
 use crate::engine::Costs;
 use crate::engine::parity::blocking::nest::{Job, Scratch, Streamed};

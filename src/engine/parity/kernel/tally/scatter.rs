@@ -7,7 +7,7 @@ use super::count::Counts;
 use super::{BYTES, LaneCells};
 use crate::engine::parity::kernel::leaf::spans::Spans;
 use crate::engine::parity::kernel::{SHEET, Sheets, columns};
-use crate::simd::{Bits, Isa, Line, Routine, Vector};
+use crate::simd::{Isa, Line, Routine, Vector};
 
 /// The lanes that are transposed together.
 const SLAB: usize = 16;
