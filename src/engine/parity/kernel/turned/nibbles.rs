@@ -148,7 +148,6 @@ impl Destination<'_> {
             }
         }
         if any.and(V::splat(u32::from_ne_bytes([FULL; 4]))).any() {
-            std::hint::cold_path();
             sums.spill_the_full::<UNCHECKED>(std::array::from_fn(|i| self.own.cell(FIRST + i)));
         }
     }
