@@ -19,7 +19,7 @@ const LEAST_TABLE_BYTES: u64 = 3 << 19;
 /// each halving of a list costs up to 20%.
 const MOST_TABLE_BYTES: u64 = 768 << 20;
 /// A batch has room for this many placements, however small the cells are.
-const SMALL_BATCH: usize = 1 << 10;
+const SMALL_BATCH: usize = 1 << 8;
 /// Under a tight cap, a batch gets one placement for each so many bytes of tables.
 const TABLE_BYTES_PER_PLACEMENT: u64 = 32;
 /// What a product needs besides its tables may be one part in this many of the limit on tables.
@@ -106,7 +106,9 @@ impl Limits {
 
     /// The placements in a batch: room for twice the mean, so that few batches overflow.
     pub fn batch(self, method: &Method, tuning: &Tuning) -> usize {
-        let cells = method.best_cells().batch.min(MAX_BATCH_SHEETS * SHEET);
+        let liked = method.best_cells().batch.min(MAX_BATCH_SHEETS * SHEET);
+        // The model's batch is of a typical panel, and few are twice as wide.
+        let cells = liked.min(2 * method.load.batch_cells as usize);
         let wanted = (2.0 * method.load.streamed_cell * cells as f64) as usize;
         wanted.max(SMALL_BATCH).min(self.batch).min(tuning.batch)
     }
@@ -175,6 +177,8 @@ impl Limits {
                 longest = longest.max(batch);
             }
         }
-        own + Scratch::shared_bytes(longest)
+        let methods = models.iter().flat_map(|model| &model.methods);
+        let queens = methods.map(|method| method.load.streamed_queens).max();
+        own + queens.map_or(0, |queens| Scratch::shared_bytes(queens, longest))
     }
 }

@@ -147,13 +147,12 @@ pub struct Load {
 #[derive(Default)]
 pub struct Scratch {
     leaf: leaf::Scratch,
-    tally: tally::Scratch,
     turned: turned::Scratch,
 }
 
 impl Scratch {
     /// The most bytes that it holds besides each [`Kernel::scratch_bytes`].
-    pub fn shared_bytes(batch: usize) -> u64 {
-        leaf::Scratch::bytes(batch)
+    pub fn shared_bytes(queens: usize, batch: usize) -> u64 {
+        leaf::Scratch::bytes(queens, batch)
     }
 }

@@ -41,17 +41,19 @@ struct Work {
 }
 
 impl Scratch {
-    /// The most bytes that it holds, for batches of this many placements.
-    pub fn bytes(capacity: usize) -> u64 {
-        Batch::bytes(3, capacity) + size_of::<Work>() as u64
+    /// The most bytes that it holds, for batches of `capacity` placements of so many queens.
+    pub fn bytes(queens: usize, capacity: usize) -> u64 {
+        let batch = Batch::bytes(record::words(queens), capacity);
+        batch + Tables::bytes(queens) + size_of::<Work>() as u64
     }
 
     /// Starts an empty batch, with room for `capacity` placements of so many queens.
     pub fn open(&mut self, queens: usize, capacity: usize) {
         assert!(capacity <= spans::MOST_PLACEMENTS);
         self.batch.open(record::words(queens), capacity);
-        self.work
-            .get_or_insert_with(|| Box::new(Work { tables: Tables::new(), spans: Spans::new() }));
+        self.work.get_or_insert_with(|| {
+            Box::new(Work { tables: Tables::default(), spans: Spans::new() })
+        });
     }
 
     pub fn push(&mut self, queens: usize, cell: usize, placements: super::Placements) {

@@ -1,7 +1,7 @@
 //! Tests the streamed placements at a leaf against a block.
 
 use super::record::Records;
-use super::tables::Tables;
+use super::tables::{PairTable, Tables};
 use crate::simd::{Bits, Isa, Line, MAX_LANES};
 
 /// The pairs of rows in a word of columns.
@@ -13,14 +13,14 @@ const LINE_SHIFT: u32 = size_of::<Line>().ilog2();
 #[derive(Clone, Copy)]
 pub struct Tests<'a, const QUEENS: usize> {
     pub records: Records<'a>,
-    tables: &'a Tables,
+    tables: &'a [PairTable],
 }
 
 impl<'a, const QUEENS: usize> Tests<'a, QUEENS> {
     #[inline]
     pub fn new(records: Records<'a>, tables: &'a Tables) -> Self {
         assert!(records.has_words_for(QUEENS));
-        Tests { records, tables }
+        Tests { records, tables: &tables.by_pair()[..QUEENS.div_ceil(2)] }
     }
 
     #[inline(always)]
@@ -40,8 +40,9 @@ impl<'a, const QUEENS: usize> Tests<'a, QUEENS> {
         let line = |pair: usize| {
             let byte = 8 * (pair % IN_A_WORD) as u32;
             let turned = columns[pair / IN_A_WORD].rotate_right(byte.wrapping_sub(LINE_SHIFT));
-            // SAFETY: the offset is a byte, shifted.
-            unsafe { self.tables.line(pair, (turned & 0xff << LINE_SHIFT) as usize) }
+            let offset = (turned & 0xff << LINE_SHIFT) as usize;
+            // SAFETY: `new` checked the tables, and each has more lines than a byte can number.
+            unsafe { &*self.tables.get_unchecked(pair).as_ptr().byte_add(offset) }
         };
         let mut fits = line(0).get::<I>();
         for pair in 1..QUEENS.div_ceil(2) {

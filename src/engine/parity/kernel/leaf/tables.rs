@@ -4,6 +4,7 @@ use super::record::MAX_QUEENS;
 use crate::board::{bits, low_bits};
 use crate::engine::parity::kernel::block::{self, Ahead, Block};
 use crate::engine::parity::sum::{MAX_SIDE, Quarter};
+use crate::platform::Pages;
 use crate::simd::{Bits, Isa, Line, Routine};
 
 /// The lines from one table to the next: one for each two columns, and a few so that the tables'
@@ -12,21 +13,33 @@ const STRIDE: usize = MAX_SIDE * MAX_SIDE + 5;
 
 const _: () = assert!(MAX_SIDE == 16, "a column is four bits");
 
-/// For each two rows and each two columns, the held placements that leave both squares safe.
+/// For two rows and each two columns, the held placements that leave both squares safe. A line is
+/// numbered first column + 16 × second column.
+pub type PairTable = [Line; STRIDE];
+
+/// A table for each two rows.
+#[derive(Default)]
 pub struct Tables {
-    /// A table's line is numbered first column + 16 × second column.
-    lines: [[Line; STRIDE]; MAX_QUEENS / 2],
+    lines: Pages<PairTable>,
     /// For each central diagonal, its square in each of the streamed rows, as a set of columns.
     crossings: [[u16; 16]; 32],
 }
 
 impl Tables {
-    pub fn new() -> Tables {
-        Tables { lines: [[Line::ZERO; _]; _], crossings: [[0; _]; _] }
+    /// The tables that the tests of so many queens may read. Tests are compiled for only some numbers.
+    fn count(queens: usize) -> usize {
+        let compiled_for = if queens <= 10 { queens.max(6) } else { MAX_QUEENS };
+        compiled_for.div_ceil(2)
+    }
+
+    /// The bytes that [`Tables::start`] takes.
+    pub fn bytes(queens: usize) -> u64 {
+        (Tables::count(queens) * size_of::<PairTable>()) as u64
     }
 
     /// Gets ready for placements on these rows.
     pub fn start(&mut self, quarter: &Quarter, rows: &[usize]) {
+        self.lines.make_room(Tables::count(rows.len()));
         self.crossings = [[0; _]; _];
         for (place, &row) in rows.iter().enumerate() {
             for column in 0..quarter.width {
@@ -38,14 +51,9 @@ impl Tables {
         self.lines[rows.len().div_ceil(2)..].iter_mut().for_each(|table| table[0] = Line::ONES);
     }
 
-    /// A line of the table for one pair of rows.
-    ///
-    /// # Safety
-    /// `offset` must be a line's bytes times a number below 256.
-    #[inline(always)]
-    pub unsafe fn line(&self, pair: usize, offset: usize) -> &Line {
-        // SAFETY: a table has more lines than that.
-        unsafe { &*self.lines[pair].as_ptr().byte_add(offset) }
+    #[inline]
+    pub fn by_pair(&self) -> &[PairTable] {
+        &self.lines
     }
 }
 
@@ -72,7 +80,7 @@ impl Routine for Fill<'_> {
                 .zip(tables.crossings[diagonal])
                 .for_each(|(live, square)| *live &= !square);
         }
-        for (pair, (rows, table)) in rows.chunks(2).zip(&mut tables.lines).enumerate() {
+        for (pair, (rows, table)) in rows.chunks(2).zip(&mut *tables.lines).enumerate() {
             let mut firsts = u32::from(live[2 * pair]);
             let &[first_row, second_row] = rows else {
                 for first in bits(firsts) {

@@ -12,7 +12,6 @@ use std::ops::Range;
 use super::{HALVES, LANE, LaneCells};
 use crate::board::bits;
 use crate::engine::parity::kernel::leaf::partners::Tests;
-use crate::engine::parity::kernel::leaf::record::MAX_CELLS;
 use crate::engine::parity::kernel::leaf::spans::Spans;
 use crate::engine::parity::kernel::{MAX_BATCH_SHEETS, SHEET, Sheets};
 use crate::simd::{Bits, Isa, Line, Routine};
@@ -22,17 +21,25 @@ const FULL: u8 = 128;
 const STRETCH: usize = FULL as usize / LANE;
 
 /// The counts of one block.
-pub struct Counts {
+pub struct Counts<'a> {
     /// Byte i of line `[half][streamed cell]` is the count of the lane in that half of byte i. A last
     /// line in each matrix keeps the two off the same sets of the cache.
-    matrices: [[Line; MAX_CELLS + 1]; HALVES],
-    /// For each sheet, a bit for each cell that was kept last time.
+    matrices: [&'a mut [Line]; HALVES],
+    /// For each sheet, a bit for each cell whose lines may be other than zero.
     kept: [u32; MAX_BATCH_SHEETS],
 }
 
-impl Counts {
-    pub fn new() -> Counts {
-        Counts { matrices: [[Line::ZERO; _]; _], kept: [0; _] }
+impl<'a> Counts<'a> {
+    /// The spare lines that they take, for a batch of so many sheets.
+    pub fn lines(sheets: usize) -> usize {
+        HALVES * (sheets * SHEET + 1)
+    }
+
+    /// Takes the spare lines of some sheets.
+    pub fn new(sheets: &mut Sheets<'a>) -> Counts<'a> {
+        let lines = Counts::lines(sheets.lines.len() / sheets.held_cells);
+        let spare = &mut std::mem::take(&mut sheets.spare)[..lines];
+        Counts { matrices: spare.split_at_mut(lines / HALVES).into(), kept: [!0; _] }
     }
 
     /// The lines of one sheet's cells. Only those with these bits are left: the ones that were
@@ -106,7 +113,7 @@ unsafe fn add_stretch<I: Isa, const QUEENS: usize>(
 pub struct Count<'a, 'b, const QUEENS: usize> {
     pub tests: Tests<'a, QUEENS>,
     pub spans: &'a Spans,
-    pub counts: &'a mut Counts,
+    pub counts: &'a mut Counts<'b>,
     pub cells: &'a LaneCells,
     pub sheets: &'a mut Sheets<'b>,
 }
@@ -119,6 +126,8 @@ impl<const QUEENS: usize> Routine for Count<'_, '_, QUEENS> {
         let Count { tests, spans, counts, cells, sheets } = self;
         assert!(spans.placements() == tests.len(), "the spans are another leaf's");
         let none = Bytes([I::Wide::splat(0); HALVES]);
+        let [lows, highs] = counts.matrices.each_mut().map(|matrix| &mut **matrix);
+        let highs = &mut highs[..lows.len()];
         for span in spans.sorted() {
             let (mut bytes, mut start) = (none, span.start);
             loop {
@@ -138,9 +147,9 @@ impl<const QUEENS: usize> Routine for Count<'_, '_, QUEENS> {
                 }
                 start = end;
             }
-            for (matrix, half) in counts.matrices.iter_mut().zip(bytes.0) {
-                matrix[span.cell].set::<I>(half);
-            }
+            let Bytes([low, high]) = bytes;
+            lows[span.cell].set::<I>(low);
+            highs[span.cell].set::<I>(high);
         }
     }
 }

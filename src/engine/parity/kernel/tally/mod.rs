@@ -15,7 +15,8 @@ use super::block::{BLOCK, Block};
 use super::leaf::Leaf;
 use super::tree::Step;
 use super::{
-    BestCells, Kernel, List, Listed, Load, MAX_CELL_MULTIPLE, Placements, Sheets, Spread, Target,
+    BestCells, Kernel, List, Listed, Load, MAX_BATCH_SHEETS, MAX_CELL_MULTIPLE, Placements, SHEET,
+    Sheets, Spread, Target,
 };
 use crate::engine::Costs;
 use crate::platform::Pages;
@@ -58,11 +59,11 @@ impl Kernel for Tally {
     }
 
     fn scratch_bytes(&self, _batch: usize) -> u64 {
-        size_of::<Counts>() as u64
+        0
     }
 
-    fn spare_lines(&self, _held_cells: usize, _streamed_cells: usize) -> usize {
-        0
+    fn spare_lines(&self, _held_cells: usize, streamed_cells: usize) -> usize {
+        Counts::lines(streamed_cells.div_ceil(SHEET).min(MAX_BATCH_SHEETS))
     }
 
     fn best_cells(&self, _load: &Load, _costs: &Costs) -> BestCells {
@@ -101,13 +102,9 @@ struct Lanes {
     queens: usize,
 }
 
-#[derive(Default)]
-pub struct Scratch(Option<Box<Counts>>);
-
 impl List for Lanes {
     fn open(&self, scratch: &mut super::Scratch, capacity: usize) {
         scratch.leaf.open(self.queens, capacity);
-        scratch.tally.0.get_or_insert_with(|| Box::new(Counts::new()));
     }
 
     fn push(&self, scratch: &mut super::Scratch, cell: usize, placements: Placements) {
@@ -122,7 +119,7 @@ impl List for Lanes {
         mut sheets: Sheets,
     ) {
         assert!(rows.len() == self.queens && sheets.held_cells >= self.held_cells);
-        let counts = scratch.tally.0.as_mut().expect("a batch is opened before it is flushed");
+        let counts = &mut Counts::new(&mut sheets);
         let backend = target.backend;
         scratch.leaf.walk(&self.tree, target, rows, |leaf| {
             let visit = Visit { list: self, leaf, backend, sheets: &mut sheets, counts };
@@ -141,7 +138,7 @@ struct Visit<'a, 'b, 'c> {
     leaf: Leaf<'c>,
     backend: Backend,
     sheets: &'a mut Sheets<'b>,
-    counts: &'a mut Counts,
+    counts: &'a mut Counts<'b>,
 }
 
 impl Visit<'_, '_, '_> {

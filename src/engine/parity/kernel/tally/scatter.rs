@@ -13,7 +13,7 @@ use crate::simd::{Isa, Line, Routine, Vector};
 const SLAB: usize = 16;
 
 pub(super) struct Scatter<'a, 'b> {
-    pub counts: &'a mut Counts,
+    pub counts: &'a mut Counts<'b>,
     pub spans: &'a Spans,
     pub cells: &'a LaneCells,
     pub sheets: &'a mut Sheets<'b>,

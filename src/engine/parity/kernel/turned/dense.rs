@@ -12,7 +12,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::nibbles::{Nibbles, PLANES};
-use super::sums::{LINE_CELLS, MAX_LINES, Sums};
+use super::sums::{LINE_CELLS, Sums};
 use crate::board::bits;
 use crate::engine::parity::kernel::BLOCK;
 use crate::engine::parity::kernel::leaf::partners::Tests;
@@ -34,27 +34,23 @@ struct Carry {
     streamed: [u64; 8],
 }
 
-/// What a block's pairs wait in, on their way to the sums.
-pub struct Counts {
-    nibbles: [Nibbles; MAX_LINES],
-    carries: Pages<Carry>,
+/// The carries of one block.
+#[derive(Default)]
+pub struct Carries {
+    room: Pages<Carry>,
     /// The groups that carried.
     kept: usize,
 }
 
-impl Counts {
-    pub fn new() -> Counts {
-        Counts { nibbles: [Nibbles::ZERO; _], carries: Pages::default(), kept: 0 }
-    }
-
-    /// The bytes that [`Counts::make_room`] takes.
+impl Carries {
+    /// The bytes that [`Carries::make_room`] takes.
     pub fn bytes(placements: usize) -> u64 {
         (placements / GROUP * size_of::<Carry>()) as u64
     }
 
     /// Gets ready for leaves of this many placements.
     pub fn make_room(&mut self, placements: usize) {
-        self.carries.make_room(placements / GROUP);
+        self.room.make_room(placements / GROUP);
     }
 }
 
@@ -110,13 +106,19 @@ unsafe fn first_tests<I: Isa, const QUEENS: usize>(
 pub struct Count<'a, const QUEENS: usize> {
     tests: Tests<'a, QUEENS>,
     spans: &'a Spans,
-    counts: &'a mut Counts,
+    nibbles: &'a mut [Nibbles],
+    carries: &'a mut Carries,
 }
 
 impl<'a, const QUEENS: usize> Count<'a, QUEENS> {
-    pub fn new(tests: Tests<'a, QUEENS>, spans: &'a Spans, counts: &'a mut Counts) -> Self {
+    pub fn new(
+        tests: Tests<'a, QUEENS>,
+        spans: &'a Spans,
+        nibbles: &'a mut [Nibbles],
+        carries: &'a mut Carries,
+    ) -> Self {
         assert!(spans.placements() == tests.len(), "the spans are another leaf's");
-        Count { tests, spans, counts }
+        Count { tests, spans, nibbles, carries }
     }
 }
 
@@ -125,9 +127,9 @@ impl<const QUEENS: usize> Routine for Count<'_, QUEENS> {
 
     #[inline(always)]
     fn run<I: Isa>(self) {
-        let Count { tests, spans, counts } = self;
+        let Count { tests, spans, nibbles, carries } = self;
         let (groups, mut kept) = (tests.len() / GROUP, 0);
-        let carries = counts.carries[..groups].as_mut_ptr();
+        let room = carries.room[..groups].as_mut_ptr();
         for span in spans.sorted() {
             // SAFETY: the span is in the leaf.
             let mut planes = unsafe { first_tests::<I, QUEENS>(tests, span) };
@@ -138,23 +140,24 @@ impl<const QUEENS: usize> Routine for Count<'_, QUEENS> {
                 index += CHUNK;
                 if (span.end - index).is_multiple_of(GROUP) {
                     // SAFETY: there is room for every group of the leaf.
-                    let carry = unsafe { &mut *carries.add(kept) };
+                    let carry = unsafe { &mut *room.add(kept) };
                     carry.held.set::<I>(carried);
                     carry.streamed[0] = span.cell as u64;
                     kept += usize::from(carried.any());
                     carried = I::Wide::splat(0);
                 }
             }
-            counts.nibbles[span.cell / LINE_CELLS].set::<I>(span.cell, planes.0);
+            nibbles[span.cell / LINE_CELLS].set::<I>(span.cell, planes.0);
         }
-        counts.kept = kept;
+        carries.kept = kept;
     }
 }
 
 /// Adds a block's counts to the sums. That waits for the last test, because the sums would push the
 /// tests' lines out of the L1 cache.
 pub(super) struct Turn<'a, 'b> {
-    pub counts: &'a mut Counts,
+    pub nibbles: &'a mut [Nibbles],
+    pub carries: &'a Carries,
     pub spans: &'a Spans,
     /// The cell of each held placement.
     pub cells: &'a [u16; BLOCK],
@@ -166,15 +169,15 @@ impl Routine for Turn<'_, '_> {
 
     #[inline(always)]
     fn run<I: Isa>(self) {
-        let Turn { counts, spans, cells, sums } = self;
-        for (line, (nibbles, present)) in counts.nibbles.iter_mut().zip(spans.present).enumerate() {
+        let Turn { nibbles, carries, spans, cells, sums } = self;
+        for (line, (nibbles, present)) in nibbles.iter_mut().zip(spans.present).enumerate() {
             if present != 0 {
                 nibbles.keep_only(present);
                 // SAFETY: `flush` checked that the sums have every cell of the list.
                 unsafe { nibbles.turn::<I::Vector>(cells, line, sums) };
             }
         }
-        for Carry { held, streamed } in &counts.carries[..counts.kept] {
+        for Carry { held, streamed } in &carries.room[..carries.kept] {
             let words: &[u32; BLOCK / 32] = bytemuck::cast_ref(held);
             for word in bits(held.get::<I>().nonzero_u32()) {
                 for bit in bits(words[word]) {

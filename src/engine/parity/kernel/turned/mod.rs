@@ -23,6 +23,7 @@ use super::{
 use crate::engine::Costs;
 use crate::platform::Pages;
 use crate::simd::{Backend, prefetch};
+use nibbles::Nibbles;
 use rare::PairsAbout;
 use sums::{LINE_CELLS, Sums};
 
@@ -58,11 +59,11 @@ impl Kernel for Turned {
     }
 
     fn scratch_bytes(&self, batch: usize) -> u64 {
-        dense::Counts::bytes(batch) + size_of::<Work>() as u64
+        dense::Carries::bytes(batch) + size_of::<Work>() as u64
     }
 
     fn spare_lines(&self, held_cells: usize, streamed_cells: usize) -> usize {
-        held_cells * streamed_cells.min(record::MAX_CELLS).div_ceil(LINE_CELLS)
+        (held_cells + Nibbles::LINES) * streamed_cells.min(record::MAX_CELLS).div_ceil(LINE_CELLS)
     }
 
     fn best_cells(&self, load: &Load, costs: &Costs) -> BestCells {
@@ -113,28 +114,36 @@ pub struct Scratch(Option<Box<Work>>);
 
 /// What pairs wait in, on their way to the sums.
 struct Work {
-    counts: dense::Counts,
+    carries: dense::Carries,
     queues: rare::Queues,
 }
 
 impl List for Leaves {
     fn open(&self, scratch: &mut super::Scratch, capacity: usize) {
         scratch.leaf.open(self.queens, capacity);
-        let new = || Box::new(Work { counts: dense::Counts::new(), queues: rare::Queues::new() });
-        scratch.turned.0.get_or_insert_with(new).counts.make_room(capacity);
+        let new =
+            || Box::new(Work { carries: dense::Carries::default(), queues: rare::Queues::new() });
+        scratch.turned.0.get_or_insert_with(new).carries.make_room(capacity);
     }
 
     fn push(&self, scratch: &mut super::Scratch, cell: usize, placements: Placements) {
         scratch.leaf.push(self.queens, sums::byte_of(cell), placements);
     }
 
-    fn flush(&self, scratch: &mut super::Scratch, target: &Target, rows: &[usize], sheets: Sheets) {
+    fn flush(
+        &self,
+        scratch: &mut super::Scratch,
+        target: &Target,
+        rows: &[usize],
+        mut sheets: Sheets,
+    ) {
         assert!(rows.len() == self.queens && sheets.held_cells >= self.held_cells);
         let work = scratch.turned.0.as_mut().expect("a batch is opened before it is flushed");
         let backend = target.backend;
+        let nibbles = Nibbles::in_spare(&mut sheets);
         let mut sums = Sums::new(sheets, backend);
         scratch.leaf.walk(&self.tree, target, rows, |leaf| {
-            let visit = Visit { list: self, leaf, backend, sums: &mut sums, work };
+            let visit = Visit { list: self, leaf, backend, sums: &mut sums, nibbles, work };
             match rows.len() {
                 ..=6 => visit.run::<6>(),
                 7 | 8 => visit.run::<8>(),
@@ -154,6 +163,7 @@ struct Visit<'a, 'b, 'c> {
     leaf: Leaf<'c>,
     backend: Backend,
     sums: &'a mut Sums<'b>,
+    nibbles: &'a mut [Nibbles],
     work: &'a mut Work,
 }
 
@@ -161,7 +171,7 @@ impl Visit<'_, '_, '_> {
     /// Placements have at most `QUEENS` queens. Each step is a routine of its own, which leaves its
     /// loops the most registers.
     fn run<const QUEENS: usize>(self) {
-        let Visit { list, mut leaf, backend, sums, work: Work { counts, queues } } = self;
+        let Visit { list, mut leaf, backend, sums, nibbles, work: Work { carries, queues } } = self;
         let line_of = |index| leaf.records.cell(index) / LINE_CELLS;
         let lines = line_of(leaf.records.len() - 1) + 1 - line_of(0);
         for number in leaf.blocks.clone() {
@@ -176,8 +186,8 @@ impl Visit<'_, '_, '_> {
                 continue;
             }
             let (tests, spans) = leaf.tests_by_cell::<QUEENS>();
-            backend.run(dense::Count::new(tests, spans, counts));
-            backend.run(dense::Turn { counts, spans, cells: &list.cells[number], sums });
+            backend.run(dense::Count::new(tests, spans, nibbles, carries));
+            backend.run(dense::Turn { nibbles, carries, spans, cells: &list.cells[number], sums });
         }
     }
 }

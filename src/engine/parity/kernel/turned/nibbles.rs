@@ -3,9 +3,11 @@
 //! A streamed cell's four bit planes are interleaved into a nibble for each held placement. The
 //! nibbles of 64 cells are then a matrix, which is read by columns a *slab* at a time.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::sums::{FULL, LINE_CELLS, Sums, SumsOfLine};
 use crate::board::bits;
-use crate::engine::parity::kernel::{BLOCK, SHEET};
+use crate::engine::parity::kernel::{BLOCK, SHEET, Sheets};
 use crate::simd::{Bits, Isa, Line, Vector, prefetch};
 
 /// The bits of a count.
@@ -21,16 +23,28 @@ const UNCHECKED: usize = 8;
 const _: () = assert!(UNCHECKED * ((1 << PLANES) - 1) <= FULL as usize);
 
 /// The counts of one line's cells.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct Nibbles {
     /// Nibble i of line `[k][cell]` is the count of held placement 4i + k. A last line in each
     /// matrix keeps the four off the same sets of the cache.
     matrices: [[Line; LINE_CELLS + 1]; PLANES],
-    /// A bit for each cell that was kept last time.
+    /// A bit for each cell whose lines may be other than zero.
     kept: u64,
+    padding: [u64; 7],
 }
 
 impl Nibbles {
-    pub const ZERO: Nibbles = Nibbles { matrices: [[Line::ZERO; _]; _], kept: 0 };
+    pub const LINES: usize = size_of::<Nibbles>() / size_of::<Line>();
+
+    /// One for each two sheets, taken from their spare lines.
+    pub fn in_spare<'a>(sheets: &mut Sheets<'a>) -> &'a mut [Nibbles] {
+        let count = (sheets.lines.len() / sheets.held_cells).div_ceil(2);
+        let lines = sheets.spare.split_off_mut(..count * Nibbles::LINES);
+        let all: &mut [Nibbles] = bytemuck::cast_slice_mut(lines.expect("room was made for them"));
+        all.iter_mut().for_each(|nibbles| nibbles.kept = !0);
+        all
+    }
 
     /// Interleaves the planes of one cell.
     #[inline(always)]

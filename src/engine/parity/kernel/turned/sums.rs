@@ -10,13 +10,11 @@
 //! full byte is *spilled*: all its counts move to the table, whose entries saturate.
 
 use crate::board::bits;
-use crate::engine::parity::kernel::{MAX_BATCH_SHEETS, SHEET, Sheets};
+use crate::engine::parity::kernel::{SHEET, Sheets};
 use crate::simd::{Backend, Bits, Isa, Line, Routine, prefetch};
 
 /// The streamed cells in a line: those of two sheets.
 pub const LINE_CELLS: usize = 2 * SHEET;
-/// The most lines that a held cell has.
-pub const MAX_LINES: usize = MAX_BATCH_SHEETS / 2;
 /// A byte's top bit.
 pub const FULL: u8 = 128;
 /// The spilled lines that may wait for their part of the table to reach the cache.
