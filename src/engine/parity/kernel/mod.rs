@@ -2,7 +2,8 @@
 //!
 //! A [`Kernel`] packs held placements into a [`List`] of its own design. Streamed placements are
 //! pushed to a list, which keeps them in a batch, in its own form, and a flush adds the batch's
-//! pairs to a [`Table`]. Nothing outside a kernel knows its list or its records.
+//! pairs to a [`Table`]. Nothing outside this module knows a list or its records. The steps that
+//! kernels share are in [`leaf`].
 //!
 //! To add a kernel, implement the two traits and name it in [`KERNELS`]. The tests and benchmarks
 //! then run it, and the model takes it wherever its [`Kernel::nanoseconds`] are the least.

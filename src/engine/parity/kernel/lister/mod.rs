@@ -3,77 +3,25 @@
 //! The rows are cut into two halves, and each half's placements are listed once, by column set. A
 //! cell is then a join: for each way to share its columns between the halves, every pair that has
 //! no diagonal in common. Few pairs fail, and one placement of the first half is joined to a whole
-//! vector of the second's at a time. Any rows beyond
-//! eight are filled one queen at a time.
+//! vector of the second's at a time. Any rows beyond eight are filled one queen at a time.
 
 mod arrays;
 mod half;
+mod parts;
+mod shares;
+
+pub use parts::{Diagonals, Placements};
 
 use crate::board::bits;
 use crate::engine::parity::sum::Quarter;
 use crate::simd::{Backend, Isa, Routine};
 use arrays::{Arrays, Queens, words};
-use half::{Cell, Half, MAX_HALF, arrangements, subsets};
+use half::{Cell, Half, MAX_HALF, arrangements};
+use shares::Shares;
 
 const MAX_JOINED: usize = 2 * MAX_HALF;
-/// The ways to share eight columns between the halves, rounded up to whole vectors.
-const MAX_SHARES: usize = 80;
 /// The most placements that a half has on one column set.
 const MAX_IN_A_SHARE: usize = arrangements(MAX_HALF, MAX_HALF);
-
-/// Some streamed placements of one cell, as an array for each of their words.
-#[derive(Clone, Copy)]
-pub struct Placements<'a> {
-    /// The 32 central diagonals.
-    pub central: &'a [u32],
-    /// Four bits for the column of each of the first eight queens, with the first row lowest.
-    pub columns: &'a [u32],
-    /// Likewise for any later queens, which all these placements share.
-    pub later_columns: u32,
-}
-
-impl<'a> Placements<'a> {
-    pub fn len(&self) -> usize {
-        self.central.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.central.is_empty()
-    }
-
-    /// Takes the first `count` off the front, or all if there are fewer.
-    #[inline]
-    pub fn take(&mut self, count: usize) -> Placements<'a> {
-        let count = count.min(self.len());
-        let [central, columns] = [&mut self.central, &mut self.columns].map(|array| {
-            let (front, rest) = array.split_at(count);
-            *array = rest;
-            front
-        });
-        Placements { central, columns, later_columns: self.later_columns }
-    }
-}
-
-/// The diagonals of some placements of one cell.
-pub struct Diagonals<'a> {
-    /// The 32 central ones, and the others.
-    halves: [&'a [u32]; 2],
-}
-
-impl<'a> Diagonals<'a> {
-    pub fn is_empty(&self) -> bool {
-        self.halves[0].is_empty()
-    }
-
-    /// Takes the first `count` off the front, or all if there are fewer.
-    #[inline]
-    pub fn take(&mut self, count: usize) -> impl Iterator<Item = u64> + use<'a> {
-        let count = count.min(self.halves[0].len());
-        let [central, outer] = self.halves.map(|array| &array[..count]);
-        self.halves = self.halves.map(|array| &array[count..]);
-        central.iter().zip(outer).map(|(&low, &high)| u64::from(low) | u64::from(high) << 32)
-    }
-}
 
 /// Lists cells of one row set. It is reused, so that its memory is.
 #[derive(Default)]
@@ -85,41 +33,6 @@ pub struct Lister {
     firsts: Arrays,
     meetings: Vec<Cell>,
     joined: Arrays,
-}
-
-/// The ways to share the joined rows' columns between the halves.
-struct Shares {
-    count: usize,
-    /// For each of a cell's columns in order, and each way: all ones if the first half has it.
-    in_first: [[u16; MAX_SHARES]; MAX_JOINED],
-}
-
-impl Default for Shares {
-    fn default() -> Shares {
-        Shares { count: 0, in_first: [[0; _]; _] }
-    }
-}
-
-impl Shares {
-    fn set(&mut self, columns: usize, first: usize) {
-        self.count = 0;
-        for ranks in subsets(columns, first) {
-            for (rank, masks) in self.in_first.iter_mut().enumerate() {
-                masks[self.count] = if ranks >> rank & 1 == 1 { !0 } else { 0 };
-            }
-            self.count += 1;
-        }
-    }
-
-    /// The first half's columns, in each way.
-    #[inline(always)]
-    fn of(&self, columns: u32) -> [u16; MAX_SHARES] {
-        let mut sets = [0; MAX_SHARES];
-        for (column, masks) in bits(columns).zip(&self.in_first) {
-            sets.iter_mut().zip(masks).for_each(|(set, mask)| *set |= mask & 1 << column);
-        }
-        sets
-    }
 }
 
 impl Lister {
