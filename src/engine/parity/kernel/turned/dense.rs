@@ -11,7 +11,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::nibbles::{Nibbles, PLANES};
+use super::nibbles::{Nibbles, PLANES, Slabs};
 use super::sums::{LINE_CELLS, Sums};
 use crate::board::bits;
 use crate::engine::parity::kernel::BLOCK;
@@ -170,11 +170,12 @@ impl Routine for Turn<'_, '_> {
     #[inline(always)]
     fn run<I: Isa>(self) {
         let Turn { nibbles, carries, spans, cells, sums } = self;
+        let slabs = Slabs::new(cells);
         for (line, (nibbles, present)) in nibbles.iter_mut().zip(spans.present).enumerate() {
             if present != 0 {
                 nibbles.keep_only(present);
                 // SAFETY: `flush` checked that the sums have every cell of the list.
-                unsafe { nibbles.turn::<I::Vector>(cells, line, sums) };
+                unsafe { nibbles.turn::<I>(&slabs, line, sums) };
             }
         }
         for Carry { held, streamed } in &carries.room[..carries.kept] {

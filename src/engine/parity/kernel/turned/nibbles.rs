@@ -14,7 +14,9 @@ use crate::simd::{Bits, Isa, Line, Vector, prefetch};
 pub const PLANES: usize = 4;
 /// The slabs of a matrix, and the held placements in each.
 const SLABS: usize = 4;
-const IN_A_SLAB: usize = BLOCK / PLANES / SLABS;
+const IN_A_SLAB: usize = BLOCK / ALL_SLABS;
+/// The slabs of all four matrices.
+const ALL_SLABS: usize = PLANES * SLABS;
 /// The sums of a slab are fetched this many slabs ahead. From 2 to 5 is close, and 1 is a tenth slower.
 const AHEAD: usize = 3;
 /// The additions between two looks for a full byte. All may be to the same line.
@@ -74,67 +76,69 @@ impl Nibbles {
     /// # Safety
     /// The sums must have each of those cells.
     #[inline(always)]
-    pub unsafe fn turn<V: Vector>(&self, cells: &[u16; BLOCK], line: usize, sums: &mut Sums) {
-        let mut sums = sums.of_line(line);
-        for number in 0..PLANES * SLABS {
-            let (matrix, slab) = (&self.matrices[number / SLABS], number % SLABS);
-            let (own, later) = (Slab::new(cells, number), Slab::new(cells, number + AHEAD));
-            let later_line = sums.map().line(line + (number + AHEAD) / (PLANES * SLABS));
-            for first_cell in (0..LINE_CELLS).step_by(V::BYTES) {
-                let columns = byte_columns::<V>(&matrix[first_cell..], slab);
-                let to = Destination { own, later, later_line, first_cell };
-                // SAFETY: the caller vouches for the cells. A loop would keep the columns in memory.
-                unsafe {
-                    to.add::<V, 0>(&columns, &mut sums);
-                    to.add::<V, 8>(&columns, &mut sums);
-                    to.add::<V, 16>(&columns, &mut sums);
-                    to.add::<V, 24>(&columns, &mut sums);
-                }
+    pub unsafe fn turn<I: Isa>(&self, slabs: &Slabs, line: usize, sums: &mut Sums) {
+        let (mut sums, mut columns) = (sums.of_line(line), [Line::ZERO; 16]);
+        for (number, own) in slabs.0.iter().enumerate() {
+            transpose::<I::Vector>(&self.matrices[number / SLABS], number % SLABS, &mut columns);
+            let (lines_on, later) = ((number + AHEAD) / ALL_SLABS, (number + AHEAD) % ALL_SLABS);
+            let later_line = sums.map().line(line + lines_on);
+            let to = Destination { own, later: &slabs.0[later], later_line };
+            // SAFETY: the caller vouches for the cells. A loop would keep the columns in memory.
+            unsafe {
+                to.add::<I, 0>(&columns, &mut sums);
+                to.add::<I, 8>(&columns, &mut sums);
+                to.add::<I, 16>(&columns, &mut sums);
+                to.add::<I, 24>(&columns, &mut sums);
             }
         }
     }
 }
 
-/// Reads a slab of a matrix by columns, each as one vector of consecutive lines.
+/// Reads a slab of a matrix by columns: 16 bytes of each cell's line.
 #[inline(always)]
-fn byte_columns<V: Vector>(matrix: &[Line], slab: usize) -> [V; 16] {
-    assert!(matrix.len() >= V::BYTES && slab < SLABS);
-    let mut rows = [V::splat(0); 16];
-    for (row, vector) in rows.iter_mut().enumerate() {
-        let from = matrix[row..].as_ptr().cast::<u16>();
-        // SAFETY: this reads 16 bytes of every sixteenth line, and the last line was checked.
-        *vector = unsafe { V::load_strided(from.add(8 * slab), 16 * SHEET) };
+fn transpose<V: Vector>(matrix: &[Line; LINE_CELLS + 1], slab: usize, columns: &mut [Line; 16]) {
+    assert!(slab < SLABS);
+    for first_cell in (0..LINE_CELLS).step_by(V::BYTES) {
+        let mut rows = [V::splat(0); 16];
+        for (row, vector) in rows.iter_mut().enumerate() {
+            let from = matrix[first_cell + row..].as_ptr().cast::<u16>();
+            // SAFETY: this reads 16 bytes of every sixteenth line, up to the last cell's.
+            *vector = unsafe { V::load_strided(from.add(8 * slab), 16 * SHEET) };
+        }
+        for (column, part) in columns.iter_mut().zip(V::transpose_u8(rows)) {
+            // SAFETY: a vector from `first_cell` on is in the line.
+            unsafe { part.store(std::ptr::from_mut(column).byte_add(first_cell)) };
+        }
     }
-    V::transpose_u8(rows)
 }
 
-/// The cells of the held placements that are turned together: 16 bytes of each line of one matrix.
-#[derive(Clone, Copy)]
-struct Slab<'a>(&'a [u16; PLANES * (IN_A_SLAB - 1) + 1]);
+/// For each slab of each matrix, where its held placements' cells are in a line of the sums, in bytes.
+pub struct Slabs([Slab; ALL_SLABS]);
 
-impl<'a> Slab<'a> {
-    /// Slabs are numbered matrix by matrix, and the last is followed by the first.
-    #[inline(always)]
-    fn new(cells: &'a [u16; BLOCK], number: usize) -> Slab<'a> {
-        let first = number % SLABS * PLANES * IN_A_SLAB + number / SLABS % PLANES;
-        Slab(cells[first..].first_chunk().expect("a slab is in its block"))
-    }
+type Slab = [u32; IN_A_SLAB];
 
+impl Slabs {
     #[inline(always)]
-    fn cell(self, placement: usize) -> u16 {
-        self.0[PLANES * placement]
+    pub fn new(cells: &[u16; BLOCK]) -> Slabs {
+        let mut slabs = [[0; IN_A_SLAB]; ALL_SLABS];
+        let (by_four, offsets) = (cells.as_chunks::<PLANES>().0, slabs.as_flattened_mut());
+        for (number, four) in by_four.iter().enumerate() {
+            for (matrix, &cell) in four.iter().enumerate() {
+                offsets[matrix * BLOCK / PLANES + number] =
+                    u32::from(cell) * size_of::<Line>() as u32;
+            }
+        }
+        Slabs(slabs)
     }
 }
 
 /// Where the columns of a slab go.
 #[derive(Clone, Copy)]
 struct Destination<'a> {
-    own: Slab<'a>,
+    own: &'a Slab,
     /// A slab whose sums are fetched meanwhile, and where its line of them starts.
-    later: Slab<'a>,
+    later: &'a Slab,
     later_line: *const Line,
-    /// The streamed cell of each column's first byte.
-    first_cell: usize,
 }
 
 impl Destination<'_> {
@@ -143,26 +147,20 @@ impl Destination<'_> {
     /// # Safety
     /// The sums must have the slab's cells.
     #[inline(always)]
-    unsafe fn add<V: Vector, const FIRST: usize>(self, columns: &[V; 16], sums: &mut SumsOfLine) {
-        let mut any = V::splat(0);
+    unsafe fn add<I: Isa, const FIRST: usize>(self, columns: &[Line; 16], sums: &mut SumsOfLine) {
+        let mut any = I::Wide::splat(0);
         for placement in FIRST..FIRST + UNCHECKED {
-            // Each vector of a line takes its share of the fetching.
-            let vectors = LINE_CELLS / V::BYTES;
-            if placement % vectors == 0 {
-                let share = self.first_cell / V::BYTES % vectors;
-                prefetch(self.later_line.wrapping_add(self.later.cell(placement + share).into()));
-            }
-            let counts = columns[placement / 2].shr(4 * (placement as u32 % 2));
-            // SAFETY: the caller vouches for the line, and a vector from `first_cell` on is in it.
-            unsafe {
-                let bytes = sums.bytes_of(self.own.cell(placement)).add(self.first_cell);
-                let sum = V::load(bytes).add_u8(counts.and(V::splat(0x0f0f_0f0f)));
-                sum.store(bytes);
-                any = any.or(sum);
-            }
+            prefetch(self.later_line.wrapping_byte_add(self.later[placement] as usize));
+            let counts = columns[placement / 2].get::<I>().shr(4 * (placement as u32 % 2));
+            // SAFETY: the caller vouches for the line.
+            let line = unsafe { &mut *sums.line_at(self.own[placement]) };
+            let sum = line.get::<I>().add_u8(counts.and(I::Wide::splat(0x0f0f_0f0f)));
+            line.set::<I>(sum);
+            any = any.or(sum);
         }
-        if any.and(V::splat(u32::from_ne_bytes([FULL; 4]))).any() {
-            sums.spill_the_full::<UNCHECKED>(std::array::from_fn(|i| self.own.cell(FIRST + i)));
+        if any.and(I::Wide::splat(u32::from_ne_bytes([FULL; 4]))).any() {
+            let cell = |i: usize| (self.own[FIRST + i] / size_of::<Line>() as u32) as u16;
+            sums.spill_the_full::<UNCHECKED>(std::array::from_fn(cell));
         }
     }
 }

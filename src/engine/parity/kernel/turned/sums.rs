@@ -159,8 +159,8 @@ impl SumsOfLine<'_, '_> {
 
     /// Whoever adds through this must then call [`SumsOfLine::spill_the_full`] for a full byte.
     #[inline(always)]
-    pub fn bytes_of(&self, held: u16) -> *mut u8 {
-        self.start.wrapping_add(held.into()).cast()
+    pub fn line_at(&self, bytes: u32) -> *mut Line {
+        self.start.wrapping_byte_add(bytes as usize)
     }
 
     #[inline(always)]
