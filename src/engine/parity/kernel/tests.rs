@@ -89,7 +89,8 @@ fn entry(
     let [held_cells, streamed_cells] = cells.map(|cell| cell + 1);
     let mut lines: Pages<Line> = Pages::zeroed(Table::lines_for(held_cells, streamed_cells));
     let mut spare: Pages<Line> = Pages::zeroed(kernel.spare_lines(held_cells, streamed_cells));
-    spare.fill(Line::ONES);
+    // Spare lines hold anything. Both kernels keep their counts of a block in the first ones.
+    spare.iter_mut().take(4096).for_each(|line| *line = Line::ONES);
     let sheets = Sheets { lines: &mut lines, held_cells, spare: &mut spare };
     list.flush(&mut scratch, &target, &Vec::from_iter(0..queens), sheets);
     *bytemuck::cast_slice(&lines).last().unwrap()
