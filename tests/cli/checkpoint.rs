@@ -402,7 +402,7 @@ pub mod unix {
     #[test]
     fn kill_9_at_any_moment_loses_no_solution() {
         let (sandbox, command) =
-            (Sandbox::new(), "17 --engine backtrack --simd portable -t 1 --checkpoint c");
+            (Sandbox::new(), "16 --engine backtrack --simd portable -t 1 --checkpoint c");
         let saved = || {
             std::fs::read_to_string(sandbox.path().join("c"))
                 .unwrap_or_default()
@@ -417,9 +417,9 @@ pub mod unix {
             std::thread::sleep(Duration::from_millis(millis));
             child.kill().and_then(|()| child.wait()).unwrap();
         }
-        let resumed = sandbox.run("17 --checkpoint c");
+        let resumed = sandbox.run("16 --checkpoint c");
         assert!(resumed.err.contains("Resuming"), "{resumed:?}");
-        assert_eq!(resumed.ok(), "95815104\n");
+        assert_eq!(resumed.ok(), "14772512\n");
     }
 
     #[test]

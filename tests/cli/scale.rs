@@ -73,7 +73,7 @@ fn the_work_behind_a_score_does_not_depend_on_the_machine() {
             .as_f64()
             .unwrap()
     };
-    assert!((steps("-t 1") / steps("-t 40 --simd portable") - 1.0).abs() < 0.01);
+    assert!((steps("-t 1 --simd portable") / steps("-t 40") - 1.0).abs() < 0.01);
 }
 
 const RELEASED: &str = include_str!("../fixtures/scale-0.1.json");

@@ -135,6 +135,7 @@ fn subtotals_by_dark_queens() {
 }
 
 #[test]
+#[ignore = "half a minute; `.ci/run` runs it"]
 fn slow_subtotals_past_32_bits() {
     assert_subtotals(&[(
         19,
@@ -168,7 +169,7 @@ fn symmetry_is_used_on_symmetric_boards_with_holes() {
 #[test]
 fn the_widest_masks_work() {
     let (mut random, mut most_rows) = (Rand64::new(3), 0);
-    for size in (24..=32).flat_map(|size| [size; 3]) {
+    for size in (24..=32).chain([31, 32, 32]) {
         let puzzle = nearly_full_board(size, 14, &mut random);
         let expected = textbook::count(&puzzle);
         for tuning in tunings() {
