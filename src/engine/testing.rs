@@ -1,6 +1,6 @@
 //! What the engines' tests share: a crew of one, and random boards.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -17,7 +17,7 @@ struct Solo {
     stop: Stop,
     subtotals: Mutex<BTreeMap<usize, u128>>,
     /// Which units to count, if not all.
-    wanted: Option<Vec<usize>>,
+    wanted: Option<BTreeSet<usize>>,
     /// The stop flag is set once it has been looked at this often, between jobs or for a new step.
     looks: Option<AtomicUsize>,
 }
@@ -93,7 +93,8 @@ pub fn some_subtotals(
     stop: Moment,
 ) -> BTreeMap<usize, u128> {
     let looks = if let Moment::AtLook(look) = stop { Some(look.into()) } else { None };
-    let crew = Solo { threads: 1, wanted: Some(wanted), looks, ..Solo::default() };
+    let wanted = Some(wanted.into_iter().collect());
+    let crew = Solo { threads: 1, wanted, looks, ..Solo::default() };
     std::thread::scope(|scope| {
         scope.spawn(|| work.count(&crew, memory));
         if let Moment::After(time) = stop {
@@ -113,6 +114,18 @@ pub fn by_class(work: &dyn Work) -> Vec<(usize, u128)> {
         (stratum.dark_queens.unwrap().queens, sum / work.multiple())
     });
     classes.filter(|&(_, subtotal)| subtotal > 0).collect()
+}
+
+/// The solutions with so many dark queens. No other class is counted.
+pub fn one_class(work: &dyn Work, dark_queens: usize, memory: u64) -> u128 {
+    let mut strata = work.strata().into_iter();
+    let class = strata.find(|stratum| stratum.dark_queens.unwrap().queens == dark_queens).unwrap();
+    let units: Vec<usize> = class.groups.iter().flat_map(|group| group.units.clone()).collect();
+    let subtotals = some_subtotals(work, units.clone(), memory, Moment::Never);
+    assert!(subtotals.keys().eq(&units));
+    let sum: u128 = subtotals.values().sum();
+    assert_eq!(sum % work.multiple(), 0);
+    sum / work.multiple()
 }
 
 pub fn total(work: &dyn Work) -> u128 {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::*;
 use crate::engine::parity::Parity;
-use crate::engine::testing::{Moment, by_class, some_subtotals, subtotals};
+use crate::engine::testing::{Moment, by_class, one_class, some_subtotals, subtotals};
 use crate::engine::{Stop, textbook};
 use crate::{Puzzle, Simd};
 
@@ -17,9 +17,8 @@ fn tuned(size: usize, tuning: Tuning) -> Fans {
     Fans::new(size, Backend::new(Simd::Auto).unwrap(), tuning)
 }
 
-fn classes_of_partition_1(size: usize) -> Vec<(usize, u128)> {
-    let backend = Backend::new(Simd::Auto).unwrap();
-    by_class(&Parity::direct(&Grid::plain(size), backend, Tuning::default()))
+fn partition_1(size: usize) -> Parity {
+    Parity::direct(&Grid::plain(size), Backend::new(Simd::Auto).unwrap(), Tuning::default())
 }
 
 fn whole(engine: &Fans, unit: usize) -> Product<'_> {
@@ -99,7 +98,7 @@ fn each_unit_is_the_weighted_sum_of_its_plain_terms_on_every_back_end() {
 #[test]
 fn each_class_equals_that_of_partition_1() {
     for size in 8..=16 {
-        assert_eq!(by_class(&usual(size)), classes_of_partition_1(size), "N = {size}");
+        assert_eq!(by_class(&usual(size)), by_class(&partition_1(size)), "N = {size}");
     }
 }
 
@@ -107,8 +106,19 @@ fn each_class_equals_that_of_partition_1() {
 #[ignore = "it takes about half an hour: cargo test --release --lib -- --ignored"]
 fn each_class_equals_that_of_partition_1_up_to_22() {
     for size in 17..=22 {
-        assert_eq!(by_class(&usual(size)), classes_of_partition_1(size), "N = {size}");
+        assert_eq!(by_class(&usual(size)), by_class(&partition_1(size)), "N = {size}");
     }
+}
+
+/// The class with 21 dark queens is the cheapest one of N = 27.
+#[test]
+#[ignore = "it takes about half an hour: cargo test --release --lib -- --ignored"]
+fn a_whole_class_of_27_equals_that_of_partition_1() {
+    let (dark_queens, memory) = (21, 4 << 30);
+    let by_pairs = one_class(&partition_1(27), dark_queens, memory);
+    println!("partition 1 gives {by_pairs} solutions with {dark_queens} dark queens");
+    assert!(by_pairs > 0);
+    assert_eq!(one_class(&usual(27), dark_queens, memory), by_pairs);
 }
 
 /// Boards this large have lists of several batches, and need all 32 diagonals.
