@@ -1,8 +1,8 @@
 //! Large arrays, straight from the operating system.
 
 use std::alloc::{Layout, handle_alloc_error};
-use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
 
 use bytemuck::{Pod, Zeroable};
 use memmap2::MmapMut;
@@ -14,13 +14,18 @@ pub(super) const LEAST_MAPPED: usize = 128 << 10;
 /// is written, goes back to the system when it is dropped, and asks for huge pages, which random
 /// access needs.
 pub(crate) struct Pages<T> {
-    store: Store,
-    element: PhantomData<T>,
+    /// They are in the store, and stay where they are when that is moved.
+    elements: NonNull<[T]>,
+    _store: Store,
 }
 
+// SAFETY: it owns its elements, as a `Vec` does.
+unsafe impl<T: Send> Send for Pages<T> {}
+// SAFETY: as above.
+unsafe impl<T: Sync> Sync for Pages<T> {}
+
 enum Store {
-    /// Lines, and how many of their bytes are in use.
-    Heap(Box<[CacheLine]>, usize),
+    Heap(Vec<CacheLine>),
     Mapped(MmapMut),
 }
 
@@ -33,16 +38,19 @@ impl<T: Pod> Pages<T> {
         const { assert!(align_of::<T>() <= align_of::<CacheLine>()) };
         let layout = Layout::array::<T>(length).expect("the length is under the memory cap");
         let bytes = layout.size();
-        let store = if bytes < LEAST_MAPPED {
-            let lines = vec![CacheLine::zeroed(); bytes.div_ceil(size_of::<CacheLine>())];
-            Store::Heap(lines.into(), bytes)
+        let mut store = if bytes < LEAST_MAPPED {
+            Store::Heap(vec![CacheLine::zeroed(); bytes.div_ceil(size_of::<CacheLine>())])
         } else {
             let map = MmapMut::map_anon(bytes).unwrap_or_else(|_| handle_alloc_error(layout));
             #[cfg(target_os = "linux")]
             let _ = map.advise(memmap2::Advice::HugePage);
             Store::Mapped(map)
         };
-        Pages { store, element: PhantomData }
+        let elements: &mut [T] = bytemuck::cast_slice_mut::<u8, T>(match &mut store {
+            Store::Heap(lines) => &mut bytemuck::cast_slice_mut(lines)[..bytes],
+            Store::Mapped(map) => map,
+        });
+        Pages { elements: elements.into(), _store: store }
     }
 
     /// Makes the array at least this long. Its contents are lost if it has to grow.
@@ -65,19 +73,15 @@ impl<T: Pod> Deref for Pages<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        bytemuck::cast_slice::<u8, T>(match &self.store {
-            Store::Heap(lines, bytes) => &bytemuck::cast_slice(lines)[..*bytes],
-            Store::Mapped(map) => map,
-        })
+        // SAFETY: the store lives as long as `self`, and nothing else reaches it.
+        unsafe { self.elements.as_ref() }
     }
 }
 
 impl<T: Pod> DerefMut for Pages<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
-        bytemuck::cast_slice_mut::<u8, T>(match &mut self.store {
-            Store::Heap(lines, bytes) => &mut bytemuck::cast_slice_mut(lines)[..*bytes],
-            Store::Mapped(map) => map,
-        })
+        // SAFETY: as above.
+        unsafe { self.elements.as_mut() }
     }
 }
