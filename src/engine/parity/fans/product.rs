@@ -239,6 +239,7 @@ impl<'a> Product<'a> {
 
 /// Adds to each sum the products of its share of the partners, which is at most 32 of them, times a
 /// weight of 1 or 2.
+#[inline(never)] // Inlined, its loop runs out of registers.
 fn multiply(first: &[u32], second: &[u32], partners: &[[u16; 2]], weight: u64, sums: &mut [u128]) {
     let product =
         |&[i, j]: &[u16; 2]| u64::from(first[usize::from(i)]) * u64::from(second[usize::from(j)]);
