@@ -8,7 +8,7 @@ use std::arch::x86_64::*;
 
 use super::pair::Pair;
 use super::traits::{binary_ops, nibble_counts};
-use super::{Bits, Counting, CountingRoutine, EIGHT, Isa, PARCEL, Routine, Vector};
+use super::{Bits, Counting, EIGHT, Isa, PARCEL, Routine, Vector};
 
 pub(super) fn detected() -> bool {
     is_x86_feature_detected!("avx2")
@@ -20,11 +20,6 @@ pub(super) fn detected() -> bool {
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 pub(super) fn run<R: Routine>(routine: R) -> R::Output {
     const { assert!(super::traits::fits_a_line::<Register>()) };
-    routine.run::<Register>()
-}
-
-#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-pub(super) fn run_counting<R: CountingRoutine>(routine: R) -> R::Output {
     routine.run::<Register>()
 }
 

@@ -1,20 +1,11 @@
 //! The lane operations that count set bits, and that pick 64-bit words out of a list.
-//!
-//! AVX-512 has a population count only from Ice Lake and Zen 4 on. These operations have a dispatch of
-//! their own, so that only the routines that use them are compiled for both kinds of CPU.
 
 use super::Vector;
 
 /// The vectors that are totalled together, and the words that are compressed together.
 pub(crate) const EIGHT: usize = 8;
-/// The words that [`Counting::disjoint`] looks at.
+/// The words that are looked at together: one for each bit of a lane.
 pub(crate) const PARCEL: usize = 32;
-
-/// As a [`Routine`](super::Routine), with the same rules.
-pub(crate) trait CountingRoutine {
-    type Output;
-    fn run<V: Counting>(self) -> Self::Output;
-}
 
 pub(crate) trait Counting: Vector {
     /// The low bits of each byte that [`Counting::count_ones`] takes: 4 or 8.

@@ -1,7 +1,8 @@
 //! Lane operations and CPU detection.
 //!
 //! A vector algorithm is written once, as a [`Routine`] that is generic over an [`Isa`]. A back end
-//! supplies only the lane operations of [`Bits`], [`Vector`] and [`Counting`].
+//! supplies only the lane operations of [`Bits`], [`Vector`] and [`Counting`]. Some CPUs add those of
+//! [`Popcount`].
 //!
 //! Those operations are safe to call because the back ends' types are private to this module. The
 //! only way to reach one is through a [`Backend`], which exists only for a CPU that has it.
@@ -14,6 +15,7 @@ mod counting;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod pair;
+mod popcount;
 mod portable;
 mod self_check;
 mod traits;
@@ -21,7 +23,8 @@ mod traits;
 use std::fmt;
 use std::sync::OnceLock;
 
-pub(crate) use counting::{Counting, CountingRoutine, EIGHT, PARCEL};
+pub(crate) use counting::{Counting, EIGHT, PARCEL};
+pub(crate) use popcount::{Popcount, PopcountRoutine, lane_of_bit};
 pub(crate) use traits::{BIT_OF_CODE, Bits, Isa, Line, MAX_LANES, Routine, Vector};
 
 use crate::{Error, Result};
@@ -58,7 +61,7 @@ pub enum Simd {
     Portable,
     /// x86-64 with AVX2, BMI1, BMI2 and POPCNT.
     Avx2,
-    /// x86-64 with AVX-512 F and BW. It also uses VPOPCNTDQ where the CPU has that.
+    /// x86-64 with AVX-512 F and BW. It also uses the later additions of Ice Lake and Zen 4 where it finds them.
     Avx512,
     /// 64-bit Arm.
     Neon,
@@ -189,25 +192,26 @@ impl Backend {
         }
     }
 
-    /// Likewise.
-    #[inline]
-    pub fn run_counting<R: CountingRoutine>(self, routine: R) -> R::Output {
+    /// Whether it runs a [`PopcountRoutine`] quickly. The tests' wide back end claims to, so that any
+    /// CPU can test those.
+    pub fn has_popcount(self) -> bool {
         match self.0 {
-            Kind::Portable => portable::run_counting::<R, 4>(routine),
             #[cfg(test)]
-            Kind::PortableWide => portable::run_counting::<R, 16>(routine),
+            Kind::PortableWide => true,
+            #[cfg(target_arch = "x86_64")]
+            Kind::Avx512 { has_popcount } => has_popcount,
+            _ => false,
+        }
+    }
+
+    /// Runs `routine`, in plain Rust if the back end has nothing better.
+    #[inline]
+    pub fn run_popcount<R: PopcountRoutine>(self, routine: R) -> R::Output {
+        match self.0 {
             // SAFETY: `detect` makes this kind only after finding its CPU features.
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx2 => unsafe { avx2::run_counting(routine) },
-            // SAFETY: as above.
-            #[cfg(target_arch = "x86_64")]
-            Kind::Avx512 { has_popcount: false } => unsafe { avx512::run_counting(routine) },
-            // SAFETY: as above.
-            #[cfg(target_arch = "x86_64")]
-            Kind::Avx512 { has_popcount: true } => unsafe { avx512::run_with_popcount(routine) },
-            // SAFETY: as above.
-            #[cfg(target_arch = "aarch64")]
-            Kind::Neon => unsafe { neon::run_counting(routine) },
+            Kind::Avx512 { has_popcount: true } => unsafe { avx512::run_popcount(routine) },
+            _ => portable::run_popcount(routine),
         }
     }
 

@@ -8,7 +8,7 @@ use std::arch::aarch64::*;
 
 use super::pair::Pair;
 use super::traits::{binary_ops, nibble_counts};
-use super::{Bits, Counting, CountingRoutine, EIGHT, Isa, Routine, Vector};
+use super::{Bits, Counting, EIGHT, Isa, Routine, Vector};
 
 pub(super) fn detected() -> bool {
     std::arch::is_aarch64_feature_detected!("neon")
@@ -17,11 +17,6 @@ pub(super) fn detected() -> bool {
 #[target_feature(enable = "neon")]
 pub(super) fn run<R: Routine>(routine: R) -> R::Output {
     const { assert!(super::traits::fits_a_line::<Register>()) };
-    routine.run::<Register>()
-}
-
-#[target_feature(enable = "neon")]
-pub(super) fn run_counting<R: CountingRoutine>(routine: R) -> R::Output {
     routine.run::<Register>()
 }
 

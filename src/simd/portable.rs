@@ -4,7 +4,10 @@
 
 use std::array::from_fn;
 
-use super::{Bits, Counting, CountingRoutine, EIGHT, Isa, Routine, Vector};
+use super::{
+    Bits, Counting, EIGHT, Isa, MAX_LANES, PARCEL, Popcount, PopcountRoutine, Routine, Vector,
+    lane_of_bit,
+};
 
 #[inline(never)]
 pub(super) fn run<R: Routine, const L: usize>(routine: R) -> R::Output {
@@ -13,8 +16,8 @@ pub(super) fn run<R: Routine, const L: usize>(routine: R) -> R::Output {
 }
 
 #[inline(never)]
-pub(super) fn run_counting<R: CountingRoutine, const L: usize>(routine: R) -> R::Output {
-    routine.run::<Lanes<L>>()
+pub(super) fn run_popcount<R: PopcountRoutine>(routine: R) -> R::Output {
+    routine.run::<Lanes<MAX_LANES>>()
 }
 
 #[derive(Clone, Copy)]
@@ -219,5 +222,58 @@ impl<const L: usize> Counting for Lanes<L> {
         counts.each_ref().map(|counts| {
             bytemuck::cast_slice::<u32, u8>(&counts.0).iter().map(|&count| u32::from(count)).sum()
         })
+    }
+}
+
+impl Popcount for Lanes<MAX_LANES> {
+    type Spread = [(u64, u32); PARCEL];
+
+    fn spread(words: &[u64; PARCEL], [low, high]: [u32; 2]) -> Self::Spread {
+        words.map(|word| {
+            (word, (word as u32).rotate_right(low) | ((word >> 32) as u32).rotate_right(high))
+        })
+    }
+
+    fn pick(spread: &Self::Spread, flag: usize, bits: u64, to: &mut [u64; PARCEL]) -> usize {
+        let mut kept = 0;
+        for (word, _) in spread.iter().filter(|(_, flags)| flags >> flag & 1 == 0) {
+            to[kept] = word | bits;
+            kept += 1;
+        }
+        kept
+    }
+
+    #[inline]
+    fn count_ones_u32(self) -> Self {
+        self.map(u32::count_ones)
+    }
+
+    fn transpose(words: &[u64; PARCEL]) -> [[Self; 2]; 2] {
+        let mut halves = [[Self::splat(0); 2]; 2];
+        for bit in 0..64 {
+            let lane = lane_of_bit(bit % 32) as usize;
+            let having = (0..PARCEL).map(|word| ((words[word] >> bit & 1) as u32) << word);
+            halves[bit / 32][lane / MAX_LANES].0[lane % MAX_LANES] = having.sum();
+        }
+        halves
+    }
+
+    #[inline]
+    fn look_up(self, table: [Self; 2]) -> Self {
+        self.map(|lane| table[lane as usize / MAX_LANES].0[lane as usize % MAX_LANES])
+    }
+
+    #[inline]
+    fn add_to(self, chosen: u16, sums: &mut [u32; MAX_LANES]) {
+        for (lane, sum) in sums.iter_mut().enumerate() {
+            *sum += self.0[lane] * u32::from(chosen >> lane & 1);
+        }
+    }
+
+    #[inline]
+    fn add_halves_to(self, chosen: u8, sums: &mut [u32; EIGHT]) {
+        for (lane, sum) in sums.iter_mut().enumerate() {
+            *sum += (self.0[lane] + self.0[lane + EIGHT]) * u32::from(chosen >> lane & 1);
+        }
     }
 }

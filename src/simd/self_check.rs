@@ -4,8 +4,8 @@
 use oorandom::{Rand32, Rand64};
 
 use super::{
-    Backend, Bits, Counting, CountingRoutine, EIGHT, Isa, MAX_LANES, PARCEL, Routine, Vector,
-    portable,
+    Backend, Bits, Counting, EIGHT, Isa, MAX_LANES, PARCEL, Popcount, PopcountRoutine, Routine,
+    Vector, portable,
 };
 
 /// Enough to catch a wrong operation, and few enough to take some tens of microseconds.
@@ -22,7 +22,11 @@ fn agrees(backend: Backend, rounds: usize) -> bool {
         8 => portable::run::<_, 8>(Exercise { rounds }),
         _ => portable::run::<_, 16>(Exercise { rounds }),
     };
-    model == (lanes, digest) && backend.run_counting(CheckCounting { rounds })
+    model == (lanes, digest)
+        && backend.run(CheckCounting { rounds })
+        && (!backend.has_popcount()
+            || backend.run_popcount(ExercisePopcount { rounds })
+                == portable::run_popcount(ExercisePopcount { rounds }))
 }
 
 /// Back ends lay their partial counts out in their own ways, so these operations are compared with
@@ -31,11 +35,11 @@ struct CheckCounting {
     rounds: usize,
 }
 
-impl CountingRoutine for CheckCounting {
+impl Routine for CheckCounting {
     type Output = bool;
 
     #[inline(always)]
-    fn run<V: Counting>(self) -> bool {
+    fn run<I: Isa>(self) -> bool {
         let mut random = Rand64::new(1);
         let mut is_right = true;
         for round in 0..self.rounds {
@@ -46,7 +50,8 @@ impl CountingRoutine for CheckCounting {
             }
             let bits = 1 << random.rand_range(0..64) | 1 << random.rand_range(0..64);
             let words = std::hint::black_box(&words);
-            is_right &= counts_rightly::<V>(words) && picks_rightly::<V>(words, bits);
+            is_right &=
+                counts_rightly::<I::Vector>(words) && picks_rightly::<I::Vector>(words, bits);
         }
         is_right
     }
@@ -107,6 +112,51 @@ impl Routine for Exercise {
             digest.vector::<I::Vector>(input);
         }
         (I::Vector::LANES, digest.0)
+    }
+}
+
+/// Likewise. Gives the hash.
+struct ExercisePopcount {
+    rounds: usize,
+}
+
+impl PopcountRoutine for ExercisePopcount {
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<V: Popcount>(self) -> u64 {
+        let mut random = Rand64::new(1);
+        let mut digest = Digest(0);
+        for round in 0..self.rounds {
+            let words: [u64; PARCEL] = std::array::from_fn(|_| random.rand_u64());
+            let [low, high] = V::transpose(std::hint::black_box(&words));
+            let counts = low[0].count_ones_u32();
+            digest.results(&[
+                low[0],
+                low[1],
+                high[0],
+                high[1],
+                counts,
+                low[1].shr(27).look_up(high),
+            ]);
+            let (mut sums, mut sums_of_halves) = ([3; MAX_LANES], [5; EIGHT]);
+            counts.add_to(words[0] as u16, &mut sums);
+            counts.add_halves_to(words[1] as u8, &mut sums_of_halves);
+            digest.words(&sums);
+            digest.words(&sums_of_halves);
+
+            // With few bits, most words are picked.
+            let words =
+                words.map(|word| if round % 2 == 0 { word } else { word & word << 7 & word >> 9 });
+            let spread = V::spread(&words, [words[2] as u32 % 32, words[3] as u32 % 32]);
+            for flag in [round % 16, 16 + round % 16] {
+                let mut picked = [0; PARCEL];
+                let kept = V::pick(&spread, flag, 1 << flag | 1 << 63, &mut picked);
+                picked[..kept].sort_unstable();
+                digest.words(bytemuck::cast_slice(&picked[..kept]));
+            }
+        }
+        digest.0
     }
 }
 

@@ -2,6 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::Counting;
+
 /// The most 32-bit lanes in any [`Vector`]: the slack that a packed store needs after a list.
 pub(crate) const MAX_LANES: usize = 16;
 
@@ -61,7 +63,7 @@ pub(crate) trait Routine {
 /// An instruction set.
 pub(crate) trait Isa {
     /// One register.
-    type Vector: Vector;
+    type Vector: Counting;
     /// 512 bits on every back end, so that data is laid out the same for all.
     type Wide: Bits;
 }

@@ -1,10 +1,11 @@
 //! One colour of a unit: the fills that it takes, and where their counts go in its table.
 
 use super::cover::Fan;
-use super::fill::{Columns, Completions, Fill, Place};
+use super::fill::{Columns, Fill, Place, Turns};
 use super::sets::Sets;
 use super::strip::{Strip, Windows, lines_of};
 use crate::board::low_bits;
+use crate::simd::EIGHT;
 
 /// The most lines that the columns slide by within a fill. More would take more memory, and is rare.
 const LONGEST_CUT: Place = 8;
@@ -23,7 +24,7 @@ pub struct RowCut {
 pub struct ColumnCut {
     held: Vec<Place>,
     pub columns: Columns,
-    completions: Completions,
+    turns: Turns,
 }
 
 /// The streamed columns are always the even ones.
@@ -34,7 +35,8 @@ pub struct Colour {
     /// The words of the streamed columns.
     column_words: Vec<u32>,
     pub row_cuts: Vec<RowCut>,
-    /// The length of a row of the table, which is for one column set.
+    /// The length of a row of the table, which is for one column set. Counts are written in eights, so
+    /// it ends with some spare entries.
     pub entries: usize,
     /// For each held row set, each member of the fan and each row window: its entry in such a row.
     entry_of: Vec<Vec<Vec<u16>>>,
@@ -75,6 +77,7 @@ impl Colour {
                 colour.add_row_cut(held, stem, &tips, cut);
             }
         }
+        colour.entries += EIGHT - 1;
         colour
     }
 
@@ -146,7 +149,7 @@ impl Colour {
         let columns = self.columns(windows);
         ColumnCut {
             held: self.strip.places(self.held_columns, windows.start).collect(),
-            completions: Completions::new(&columns),
+            turns: Turns::new(&columns),
             columns,
         }
     }
@@ -160,7 +163,7 @@ impl RowCut {
             stem: &self.stem,
             tips: &self.tips,
             columns: &cut.columns,
-            completions: &cut.completions,
+            turns: &cut.turns,
         }
     }
 }

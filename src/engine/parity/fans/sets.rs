@@ -54,10 +54,6 @@ impl Sets {
         self.in_first + self.in_later * (self.positions - self.width)
     }
 
-    pub fn fits(self, set: u32) -> bool {
-        set == 0 || set >> set.trailing_zeros() >> self.width == 0
-    }
-
     /// The set must fit a window. Sets are numbered in rising order.
     #[inline(always)]
     pub fn index(self, set: u32) -> usize {

@@ -7,6 +7,10 @@ use super::colour::Colour;
 use super::fill::{Columns, Filler};
 use super::strip::Windows;
 use crate::engine::Stop;
+use crate::simd::{EIGHT, prefetch};
+
+/// A fill writes only a little of each row, so the rows are fetched this many ahead.
+const AHEAD: usize = 16;
 
 /// Every count is below this, so that 64 products of two fit 64 bits.
 pub const COUNT_LIMIT: u32 = 1 << 29;
@@ -19,7 +23,7 @@ pub struct Table<'a> {
 }
 
 struct Counts<'a> {
-    /// A count that reaches the ceiling has the ceiling here.
+    /// The entry of a count that reaches the ceiling means nothing.
     entries: &'a mut [u16],
     ceiling: u16,
     /// The places and the values of those counts.
@@ -27,17 +31,26 @@ struct Counts<'a> {
 }
 
 impl Counts<'_> {
-    fn write(&mut self, first: usize, counts: &[u32]) {
-        let ceiling = u32::from(self.ceiling);
-        let mut greatest = 0;
-        for (entry, &count) in self.entries[first..][..counts.len()].iter_mut().zip(counts) {
-            *entry = count.min(ceiling) as u16;
-            greatest = greatest.max(count);
+    #[inline(always)]
+    fn write(&mut self, first: usize, groups: &[[u32; EIGHT]]) {
+        let (entries, _) = self.entries[first..].as_chunks_mut::<EIGHT>();
+        let mut all_bits = [0; EIGHT];
+        for (entries, counts) in entries[..groups.len()].iter_mut().zip(groups) {
+            *entries = counts.map(|count| count as u16);
+            all_bits = std::array::from_fn(|tip| all_bits[tip] | counts[tip]);
         }
-        if greatest >= ceiling {
-            assert!(greatest < COUNT_LIMIT, "a colour's count is impossibly large");
-            let places = (first as u32..).zip(counts.iter().copied());
-            self.large.extend(places.filter(|&(_, count)| count >= ceiling));
+        if all_bits.into_iter().fold(0, |all, bits| all | bits) >= u32::from(self.ceiling) {
+            self.keep_large(first, groups.as_flattened());
+        }
+    }
+
+    #[cold]
+    fn keep_large(&mut self, first: usize, counts: &[u32]) {
+        for (place, &count) in (first..).zip(counts) {
+            if count >= u32::from(self.ceiling) {
+                assert!(count < COUNT_LIMIT, "a colour's count is impossibly large");
+                self.large.push((place as u32, count));
+            }
         }
     }
 
@@ -70,7 +83,13 @@ impl<'a> Table<'a> {
         self.counts.large.clear();
         for rows in self.colour.row_cuts.iter().take_while(|_| !stop.is_set()) {
             for (slot, counts) in filler.run(&rows.with(&cut), stop).enumerate() {
-                self.counts.write(slot * self.colour.entries + rows.first_entry, counts);
+                let first = slot * self.colour.entries + rows.first_entry;
+                let later =
+                    self.counts.entries.as_ptr().wrapping_add(first + AHEAD * self.colour.entries);
+                prefetch(later);
+                prefetch(later.wrapping_add(counts.len() * EIGHT - 1));
+                // The zeros after the last tip fall where the next fill writes, or on spare entries.
+                self.counts.write(first, counts);
             }
         }
         self.counts.large.sort_unstable();
@@ -93,7 +112,7 @@ mod tests {
         let mut table = Counts { entries: &mut entries, ceiling: u16::MAX, large: Vec::new() };
         let neighbours = vec![70_000; counts.len()];
         for (row, counts) in [&neighbours, counts, &neighbours].into_iter().enumerate() {
-            table.write(row * counts.len(), counts);
+            table.write(row * counts.len(), counts.as_chunks().0);
         }
         let mut read = vec![0; counts.len()];
         table.read(counts.len(), &mut read);
@@ -102,13 +121,13 @@ mod tests {
 
     #[test]
     fn counts_on_both_sides_of_16_bits_come_back_whole() {
-        let counts = [65_536, 0, 65_534, 65_535, 1, COUNT_LIMIT - 1];
+        let counts = [65_536, 0, 65_534, 65_535, 1, COUNT_LIMIT - 1, 32_768, 131_072];
         assert_eq!(written_and_read(&counts), counts);
     }
 
     #[test]
     #[should_panic(expected = "impossibly large")]
     fn a_count_too_large_to_multiply_stops_the_run() {
-        written_and_read(&[COUNT_LIMIT]);
+        written_and_read(&[COUNT_LIMIT; EIGHT]);
     }
 }

@@ -164,7 +164,8 @@ fn no_tuning_moves_a_subtotal() {
 fn a_unit_has_the_same_sum_in_pieces_and_with_short_lists() {
     for size in [17, 18] {
         let engine = usual(size);
-        let whole = whole(&engine, engine.units() * 3 / 4);
+        let units = (0..engine.units()).map(|unit| whole(&engine, unit));
+        let whole = units.max_by_key(Product::products).unwrap();
         // The sum, and the bytes that the lists and the tables took.
         let within = |lists: u64, tables: u64| {
             let mut workspace = Workspace::new(engine.backend, lists, usize::MAX);
@@ -178,7 +179,8 @@ fn a_unit_has_the_same_sum_in_pieces_and_with_short_lists() {
         assert!(expected > 0);
         let (sum, fewer_lists, fewer_tables) = within(lists - 8, tables / 3);
         assert_eq!(sum, expected, "N = {size}");
-        assert!(fewer_lists < lists && fewer_tables <= tables / 3);
+        assert!(fewer_lists < lists, "N = {size}");
+        assert!(fewer_tables <= tables / 3, "N = {size}: {fewer_tables} bytes of {tables}");
         assert_eq!(within(1 << 30, 1).0, expected, "N = {size}, in the smallest pieces");
     }
 }

@@ -4,28 +4,34 @@
 //! |---|---|
 //! | [`columns`] | The column sets that are wanted. |
 //! | [`sieve`] | Keeps the placements of a list that leave a square safe. |
-//! | [`stem`] | Sieves the held cell through the stem's rows, in an order that stays in the cache. |
-//! | [`slice`](mod@slice) | Turns a last list into a bit vector for each square that a tip may take. |
-//! | [`gram`] | Counts the last two queens from those vectors. |
+//! | [`stem`] | Sieves the held cell through the stem's rows. |
+//! | [`turns`], [`queue`] | An order for that which stays in the cache, and where lists wait. |
+//! | [`gram`] | Counts the last two queens of each last list. |
 
 mod columns;
 mod gram;
+mod queue;
 mod sieve;
-mod slice;
 mod stem;
+mod turns;
 
-pub use columns::{Columns, Completions};
-use stem::NoRoom;
+pub use columns::Columns;
+use queue::NoRoom;
+pub use turns::Turns;
 
 use crate::board::bits;
 use crate::engine::Stop;
+use crate::platform::Pages;
 use crate::simd::{Backend, EIGHT};
 
 /// A row or a column. A window may start before line 0, or end past the board.
 pub type Place = i32;
 
+/// A set of columns is a word, with a bit for each position.
+const POSITIONS: usize = u32::BITS as usize;
+
 /// The counts of eight tips.
-type Counts = [u32; EIGHT];
+pub type Counts = [u32; EIGHT];
 
 /// A colour has at most 32 diagonals of each direction in any window, so their numbers are taken
 /// modulo 32. These are a square's two, as bits of a placement's word.
@@ -47,7 +53,7 @@ pub struct Fill<'a> {
     pub stem: &'a [Place],
     pub tips: &'a [[Place; 2]],
     pub columns: &'a Columns,
-    pub completions: &'a Completions,
+    pub turns: &'a Turns,
 }
 
 /// The held placements are independent, so they may be taken in parts. This is the longest.
@@ -61,8 +67,7 @@ pub struct Filler {
     part: usize,
     longest_part: usize,
     lists: stem::Memory,
-    gram: gram::Memory,
-    table: Vec<Counts>,
+    table: Pages<Counts>,
 }
 
 impl Filler {
@@ -76,33 +81,34 @@ impl Filler {
             part: longest_part,
             longest_part,
             lists,
-            gram: gram::Memory::default(),
-            table: Vec::new(),
+            table: Pages::default(),
         }
     }
 
     /// The placements that its lists have room for so far.
     pub fn room(&self) -> usize {
-        self.lists.room
+        self.lists.room.taken
     }
 
-    /// For each slot in turn, the counts of all the tips. They mean nothing after a stop.
-    pub fn run(&mut self, fill: &Fill, stop: &Stop) -> impl Iterator<Item = &[u32]> {
+    /// For each slot in turn, the counts of all the tips, filled out with zeros. They mean nothing after
+    /// a stop.
+    pub fn run(&mut self, fill: &Fill, stop: &Stop) -> impl Iterator<Item = &[Counts]> {
         while let Err(NoRoom) = self.try_in_parts(fill, stop) {
             assert!(self.held.len() > 1, "the lists of one held placement do not fit");
             self.part = self.held.len() / 2;
         }
         self.part = (self.part + self.part.div_ceil(256)).min(self.longest_part);
-        let tips = fill.tips.len();
-        self.table.chunks(tips.div_ceil(EIGHT)).map(move |counts| &counts.as_flattened()[..tips])
+        self.table.chunks(fill.tips.len().div_ceil(EIGHT)).take(fill.columns.wanted)
     }
 
     /// If it fails, it leaves the part that did not fit in `held`.
     fn try_in_parts(&mut self, fill: &Fill, stop: &Stop) -> Result<(), NoRoom> {
-        let Filler { backend, held, part, lists, gram, table, .. } = self;
-        table.clear();
-        table.resize(fill.columns.wanted * fill.tips.len().div_ceil(EIGHT), Counts::default());
-        let mut gram = gram::Gram::new(fill, *backend, gram, table);
+        let Filler { backend, held, part, lists, table, .. } = self;
+        let entries = fill.columns.wanted * fill.tips.len().div_ceil(EIGHT);
+        table.make_room(entries);
+        let table = &mut table[..entries];
+        table.fill(Counts::default());
+        let mut gram = gram::Gram::new(fill, *backend, table);
         held.clear();
         let first = *fill.held_columns.iter().min().expect("a quarter has a queen");
         let free = fill.held_columns.iter().map(|column| 1 << ((column - first) / 2)).sum();

@@ -1,14 +1,17 @@
-//! The AVX-512 back end. It needs only F and BW, which every AVX-512 server has. Counting set bits
-//! also uses VPOPCNTDQ, where the CPU has that.
+//! The AVX-512 back end. It needs only F and BW, which every AVX-512 server has. The operations of
+//! [`popcount`] also need VL, VPOPCNTDQ, VBMI, VBMI2 and GFNI.
 
-// Every intrinsic here is sound for one reason: `Register` is reachable only through `run`, whose
-// caller has checked the CPU. Callers of the unsafe methods vouch for their pointers.
+// Every intrinsic here is sound for one reason: `Register` is reachable only through `run` and
+// `run_popcount`, whose callers have checked the CPU, and only the second offers it as a `Popcount`.
+// Callers of the unsafe methods vouch for their pointers.
 #![allow(clippy::undocumented_unsafe_blocks)]
+
+mod popcount;
 
 use std::arch::x86_64::*;
 
 use super::traits::{binary_ops, nibble_counts};
-use super::{Bits, Counting, CountingRoutine, EIGHT, Isa, Routine, Vector};
+use super::{Bits, Counting, EIGHT, Isa, PopcountRoutine, Routine, Vector};
 
 pub(super) fn detected() -> bool {
     super::avx2::detected()
@@ -18,6 +21,10 @@ pub(super) fn detected() -> bool {
 
 pub(super) fn has_popcount() -> bool {
     is_x86_feature_detected!("avx512vpopcntdq")
+        && is_x86_feature_detected!("avx512vl")
+        && is_x86_feature_detected!("avx512vbmi")
+        && is_x86_feature_detected!("avx512vbmi2")
+        && is_x86_feature_detected!("gfni")
 }
 
 #[target_feature(enable = "avx512f,avx512bw,avx2,bmi1,bmi2,popcnt")]
@@ -27,24 +34,20 @@ pub(super) fn run<R: Routine>(routine: R) -> R::Output {
 }
 
 #[target_feature(enable = "avx512f,avx512bw,avx2,bmi1,bmi2,popcnt")]
-pub(super) fn run_counting<R: CountingRoutine>(routine: R) -> R::Output {
-    routine.run::<Register<false>>()
-}
-
-#[target_feature(enable = "avx512vpopcntdq,avx512f,avx512bw,avx2,bmi1,bmi2,popcnt")]
-pub(super) fn run_with_popcount<R: CountingRoutine>(routine: R) -> R::Output {
-    routine.run::<Register<true>>()
+#[target_feature(enable = "avx512vpopcntdq,avx512vl,avx512vbmi,avx512vbmi2,gfni")]
+pub(super) fn run_popcount<R: PopcountRoutine>(routine: R) -> R::Output {
+    routine.run::<Register>()
 }
 
 #[derive(Clone, Copy)]
-struct Register<const HAS_POPCOUNT: bool = false>(__m512i);
+struct Register(__m512i);
 
 impl Isa for Register {
     type Vector = Self;
     type Wide = Self;
 }
 
-impl<const HAS_POPCOUNT: bool> Bits for Register<HAS_POPCOUNT> {
+impl Bits for Register {
     const BYTES: usize = 64;
 
     binary_ops! {
@@ -137,7 +140,7 @@ impl<const HAS_POPCOUNT: bool> Bits for Register<HAS_POPCOUNT> {
     }
 }
 
-impl<const HAS_POPCOUNT: bool> Vector for Register<HAS_POPCOUNT> {
+impl Vector for Register {
     type Packing = __mmask16;
 
     binary_ops! {
@@ -195,15 +198,11 @@ impl<const HAS_POPCOUNT: bool> Vector for Register<HAS_POPCOUNT> {
     }
 }
 
-impl<const HAS_POPCOUNT: bool> Register<HAS_POPCOUNT> {
+impl Register {
     /// The partial counts in each 64 bits, added up. They are below 2^15.
     #[inline(always)]
     fn by_words(self) -> __m512i {
-        if HAS_POPCOUNT {
-            self.0
-        } else {
-            unsafe { _mm512_sad_epu8(self.0, _mm512_setzero_si512()) }
-        }
+        unsafe { _mm512_sad_epu8(self.0, _mm512_setzero_si512()) }
     }
 
     /// Each 128 bits has its own sums of four vectors.
@@ -217,15 +216,12 @@ impl<const HAS_POPCOUNT: bool> Register<HAS_POPCOUNT> {
     }
 }
 
-impl<const HAS_POPCOUNT: bool> Counting for Register<HAS_POPCOUNT> {
-    const BITS_IN_A_BYTE: usize = if HAS_POPCOUNT { 8 } else { 4 };
+impl Counting for Register {
+    const BITS_IN_A_BYTE: usize = 4;
     const HAS_COMPRESS: bool = true;
 
     #[inline(always)]
     fn count_ones(self) -> Self {
-        if HAS_POPCOUNT {
-            return Self(unsafe { _mm512_popcnt_epi64(self.0) });
-        }
         unsafe { Self(_mm512_shuffle_epi8(Self::load(&const { [nibble_counts(1); 4] }).0, self.0)) }
     }
 

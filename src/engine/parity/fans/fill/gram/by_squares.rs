@@ -1,27 +1,17 @@
-//! Counts the last two queens of a last list without placing them.
-//!
-//! Each square on a tip's row and a free column gets a bit vector: the placements that leave it safe.
-//! The count of a tip on two free columns is then the number of bits that the two squares' vectors
-//! share, for the two ways to pair those rows with those columns.
-//!
-//! # Widths
+//! Gives each square whole vectors of its own. That needs no lane to move, so it suits every back end.
 //!
 //! A batch adds two partial counts for each of at most [`BATCH`] steps, which is within what a back
-//! end allows. An entry of the table gains at most two for each placement of its last lists. The
-//! longest list of each part of a fill is added up, to show that no entry can pass 32 bits.
+//! end allows.
 
-use super::super::sets::MAX_WIDTH;
-use super::columns::ColumnPair;
-use super::sieve::FILLER;
+use super::super::turns::ColumnPair;
+use super::super::{Counts, Fill, Place, diagonals};
+use super::LastList;
 use super::slice::{slice, step};
-use super::{Columns, Counts, Fill, Place, diagonals};
 use crate::board::bits;
-use crate::simd::{Backend, Counting, CountingRoutine, EIGHT, Line, prefetch};
+use crate::simd::{Backend, Bits, Counting, EIGHT, Isa, Line, Routine, prefetch};
 
 /// The most steps whose vectors are kept at once.
 const BATCH: usize = 12;
-/// The most last lists that one column set has.
-const MOST_LISTS: usize = MAX_WIDTH * (MAX_WIDTH - 1) / 2;
 
 const _: () = assert!(2 * BATCH * 8 <= 255);
 
@@ -44,8 +34,11 @@ struct Plan {
     counted: Vec<Counts>,
 }
 
-#[derive(Default)]
-pub struct Memory {
+pub struct BySquares {
+    backend: Backend,
+    /// The rows that the tips take, and the groups of eight tips.
+    rows: usize,
+    groups: usize,
     /// For each free column and each row, a batch of vectors.
     safe: Vec<Line>,
     /// A vector for each tip, and a spare one.
@@ -53,19 +46,6 @@ pub struct Memory {
     plans: Vec<Plan>,
     /// The two diagonals of each row's square, for each position.
     diagonals: Vec<[u8; 2]>,
-}
-
-pub struct Gram<'a> {
-    pub backend: Backend,
-    columns: &'a Columns,
-    /// The rows that the tips take, and the groups of eight tips.
-    rows: usize,
-    groups: usize,
-    /// The longest last list of the present part, and that of each earlier part, added up.
-    longest: usize,
-    earlier: usize,
-    memory: &'a mut Memory,
-    table: &'a mut [Counts],
 }
 
 impl Plan {
@@ -102,107 +82,94 @@ impl Plan {
     }
 }
 
-impl<'a> Gram<'a> {
-    pub fn new(
-        fill: &Fill<'a>,
-        backend: Backend,
-        memory: &'a mut Memory,
-        table: &'a mut [Counts],
-    ) -> Gram<'a> {
+impl BySquares {
+    pub fn new(fill: &Fill, backend: Backend) -> BySquares {
         let Fill { tips, columns, .. } = *fill;
         let mut rows = tips.as_flattened().to_vec();
         rows.sort_unstable();
         rows.dedup();
         let groups = tips.len().div_ceil(EIGHT);
-        memory.plans = (0..columns.sets.width)
-            .map(|distance| Plan::new(tips, &rows, distance, backend.run_counting(VectorBytes)))
-            .collect();
-        memory.safe.resize(columns.sets.positions * rows.len() * BATCH, Line::ZERO);
-        memory.partial.resize(groups * EIGHT + 1, Line::ZERO);
-        memory.diagonals.clear();
-        for position in 0..columns.sets.positions {
-            let of_row =
-                |&row: &Place| diagonals(row, columns.at(position)).map(|diagonal| diagonal as u8);
-            memory.diagonals.extend(rows.iter().map(of_row));
+        let plan = |distance| Plan::new(tips, &rows, distance, backend.run(VectorBytes));
+        let of_position = |position| {
+            let of_row = move |&row: &Place| diagonals(row, columns.at(position));
+            rows.iter().map(of_row).map(|square| square.map(|diagonal| diagonal as u8))
+        };
+        BySquares {
+            backend,
+            rows: rows.len(),
+            groups,
+            safe: vec![Line::ZERO; columns.sets.positions * rows.len() * BATCH],
+            partial: vec![Line::ZERO; groups * EIGHT + 1],
+            plans: (0..columns.sets.width).map(plan).collect(),
+            diagonals: (0..columns.sets.positions).flat_map(of_position).collect(),
         }
-        Gram { backend, columns, rows: rows.len(), groups, longest: 0, earlier: 0, memory, table }
     }
 
-    /// Gets ready for other held placements, whose lists add to the same entries.
-    pub fn start_part(&mut self) {
-        self.earlier += std::mem::take(&mut self.longest);
-    }
-
-    /// Adds the counts of a set's last list to the table. It has `length` placements, and then room
-    /// for a step of fillers.
-    pub fn count(&mut self, set: u32, pairs: &[ColumnPair], list: &mut [u64], length: usize) {
-        self.longest = self.longest.max(length);
-        assert!(
-            2 * MOST_LISTS * (self.earlier + self.longest) <= u32::MAX as usize,
-            "a fill's lists are impossibly long"
-        );
-        if length > 0 && !pairs.is_empty() {
-            let free = self.columns.sets.room_beside(set);
-            self.backend.run_counting(Count { gram: self, free, pairs, list, length });
-        }
+    pub fn count(&mut self, list: LastList, table: &mut [Counts]) {
+        self.backend.run(Count { gram: self, list, table });
     }
 }
 
 struct VectorBytes;
 
-impl CountingRoutine for VectorBytes {
+impl Routine for VectorBytes {
     type Output = usize;
 
-    fn run<V: Counting>(self) -> usize {
-        V::BYTES
+    fn run<I: Isa>(self) -> usize {
+        I::Vector::BYTES
     }
 }
 
-struct Count<'a, 'b> {
-    gram: &'a mut Gram<'b>,
-    /// The positions that the set leaves free.
-    free: u32,
-    pairs: &'a [ColumnPair],
-    list: &'a mut [u64],
-    length: usize,
+struct Count<'a> {
+    gram: &'a mut BySquares,
+    list: LastList<'a>,
+    table: &'a mut [Counts],
 }
 
-impl CountingRoutine for Count<'_, '_> {
+impl Routine for Count<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<V: Counting>(self) {
-        let Count { gram, free, pairs, list, length } = self;
-        let steps = length.div_ceil(step::<V>());
-        let list = &mut list[..steps * step::<V>()];
-        list[length..].fill(FILLER);
+    fn run<I: Isa>(self) {
+        let Count { gram, list, table } = self;
+        let LastList { free, pairs, .. } = list;
         for pair in pairs {
-            let entries = gram.table.as_ptr().wrapping_add(usize::from(pair.slot) * gram.groups);
+            let entries = table.as_ptr().wrapping_add(usize::from(pair.slot) * gram.groups);
             prefetch(entries);
             prefetch(entries.wrapping_add(gram.groups - 1));
         }
-        let steps_in_a_batch = steps.div_ceil(steps.div_ceil(BATCH));
-        for batch in list.chunks(steps_in_a_batch * step::<V>()) {
-            gram.backend.run_counting(FindSafe { gram, free, batch });
-            gram.backend.run_counting(AddPairs { gram, pairs, steps: batch.len() / step::<V>() });
+        let step = step::<I::Vector>();
+        for batch in list.batches(step, BATCH) {
+            gram.backend.run(FindSafe { gram, free, batch });
+            gram.backend.run(AddPairs { gram, pairs, steps: batch.len() / step, table });
         }
     }
 }
 
 /// Makes the vectors of a batch.
-struct FindSafe<'a, 'b> {
-    gram: &'a mut Gram<'b>,
+struct FindSafe<'a> {
+    gram: &'a mut BySquares,
     free: u32,
     batch: &'a [u64],
 }
 
-impl CountingRoutine for FindSafe<'_, '_> {
+impl Routine for FindSafe<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<V: Counting>(self) {
-        let FindSafe { gram: &mut Gram { rows, ref mut memory, .. }, free, batch } = self;
-        let Memory { safe, diagonals, .. } = &mut **memory;
+    fn run<I: Isa>(self) {
+        self.find::<I::Vector>();
+    }
+}
+
+impl FindSafe<'_> {
+    #[inline(always)]
+    fn find<V: Counting>(self) {
+        let FindSafe {
+            gram: &mut BySquares { rows, ref mut safe, ref diagonals, .. },
+            free,
+            batch,
+        } = self;
         assert!(batch.len() <= BATCH * step::<V>());
         assert!(free.count_ones() as usize * rows * BATCH <= safe.len());
         let counted_bits = V::splat(if V::BITS_IN_A_BYTE == 4 { 0x0f0f_0f0f } else { !0 });
@@ -226,24 +193,25 @@ impl CountingRoutine for FindSafe<'_, '_> {
 }
 
 /// Counts every tip on every pair of columns, from the vectors of so many steps.
-struct AddPairs<'a, 'b> {
-    gram: &'a mut Gram<'b>,
+struct AddPairs<'a> {
+    gram: &'a mut BySquares,
     pairs: &'a [ColumnPair],
     steps: usize,
+    table: &'a mut [Counts],
 }
 
-impl CountingRoutine for AddPairs<'_, '_> {
+impl Routine for AddPairs<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<V: Counting>(self) {
-        let AddPairs { gram, pairs, steps } = self;
+    fn run<I: Isa>(self) {
+        let AddPairs { gram, pairs, steps, table } = self;
         assert!(steps <= BATCH);
         macro_rules! with_constant_steps {
             ($($steps:literal)*) => {
                 match steps {
-                    $($steps if V::IS_UNROLLED => add_pairs::<V>(gram, pairs, $steps),)*
-                    _ => add_pairs::<V>(gram, pairs, steps),
+                    $($steps if I::Vector::IS_UNROLLED => add_pairs::<I::Vector>(gram, pairs, $steps, table),)*
+                    _ => add_pairs::<I::Vector>(gram, pairs, steps, table),
                 }
             };
         }
@@ -253,16 +221,20 @@ impl CountingRoutine for AddPairs<'_, '_> {
 
 /// There are at most [`BATCH`] steps.
 #[inline(always)]
-fn add_pairs<V: Counting>(gram: &mut Gram, pairs: &[ColumnPair], steps: usize) {
-    let Gram { rows, groups, ref mut memory, ref mut table, .. } = *gram;
-    let Memory { safe, partial, plans, .. } = &mut **memory;
+fn add_pairs<V: Counting>(
+    gram: &mut BySquares,
+    pairs: &[ColumnPair],
+    steps: usize,
+    table: &mut [Counts],
+) {
+    let BySquares { rows, groups, ref safe, ref mut partial, ref plans, .. } = *gram;
     let (safe, partial) = (safe.as_ptr().cast::<V>(), partial.as_mut_ptr().cast::<V>());
     for pair in pairs {
         let plan = &plans[usize::from(pair.distance)];
         let [left, right] =
             pair.columns.map(|column| safe.wrapping_add(usize::from(column) * rows * BATCH));
         for fork in &plan.forks {
-            // SAFETY: `Gram::new` made room for every row, column and tip, in lines that each hold a
+            // SAFETY: `BySquares::new` made room for every row, column and tip, in lines that each hold a
             // vector, and it gave the forks their places for this back end.
             unsafe {
                 let [first, second] = count_fork(left, right, fork, steps);
@@ -307,38 +279,4 @@ unsafe fn count_fork<V: Counting>(
         }
     }
     counts
-}
-
-#[cfg(test)]
-mod tests {
-    use super::super::super::sets::Sets;
-    use super::super::Completions;
-    use super::*;
-
-    /// Gives it a longest list of each of these lengths, in one part after another.
-    fn count_parts(lengths: &[usize]) {
-        let columns = Columns::new(0, Sets::new(2, 2, 2), []);
-        let completions = Completions::new(&columns);
-        let fill = Fill {
-            held_rows: &[],
-            held_columns: &[],
-            stem: &[],
-            tips: &[[0, 2]],
-            columns: &columns,
-            completions: &completions,
-        };
-        let mut memory = Memory::default();
-        let mut gram = Gram::new(&fill, Backend::PORTABLE, &mut memory, &mut []);
-        for &length in lengths {
-            gram.start_part();
-            gram.count(0, &[], &mut [], length);
-        }
-    }
-
-    #[test]
-    fn lists_that_could_take_an_entry_past_32_bits_stop_the_run() {
-        let most = u32::MAX as usize / (2 * MOST_LISTS);
-        count_parts(&[most - 5, 5]);
-        assert!(std::panic::catch_unwind(|| count_parts(&[most - 5, 6])).is_err());
-    }
 }
