@@ -78,6 +78,7 @@ pub mod machine {
 pub mod internal {
     use crate::Counter;
     pub use crate::engine::{Costs, LoneKernel, Tuning, textbook};
+    pub use crate::run::shard_time::sampled_seconds;
 
     /// Sets the engines' constants.
     pub fn tuned(mut counter: Counter, tuning: Tuning) -> Counter {

@@ -17,6 +17,7 @@ mod progress;
 #[cfg(test)]
 mod released;
 pub(crate) mod shard;
+pub(crate) mod shard_time;
 mod slowness;
 mod squares;
 mod stopwatch;
