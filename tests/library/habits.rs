@@ -93,6 +93,17 @@ fn json_keeps_every_constraint_or_refuses_it_by_name() {
 }
 
 #[test]
+fn a_parameter_file_may_have_comments_and_a_comma_after_its_last_pair() {
+    let read = |list: &str| format!("letting n = 4\nletting blocks = {list}").parse::<Position>();
+    for list in ["[[1,2],\n[3,4],\n]\n", "[[1, 2], [3, 4], ]", "[[1,2], $ the door\n[3,4]] $ all"] {
+        assert_eq!(read(list).unwrap().blocked(), [Square::new(1, 2), Square::new(3, 4)], "{list}");
+    }
+    for cut_short in ["[[1,2],\n[3,4],\n", "[[1,2],\n[3,],\n]", "[[1,2],,\n]"] {
+        assert!(read(cut_short).is_err(), "{cut_short}");
+    }
+}
+
+#[test]
 fn a_long_input_reads_as_its_start_does() {
     let rows: Vec<usize> = construct(46_000).unwrap().collect();
     let one_to_a_line: String = rows.iter().map(|row| format!("{row}\n")).collect();

@@ -63,10 +63,11 @@ pub fn parameters(input: &mut Input) -> Result<Entry> {
     let mut statements: Vec<(usize, String)> = Vec::new();
     while input.skip(|line| line.is_blank() || line.text.trim_start().starts_with("language "))? {
         let Some((line, text)) = input.next()? else { break };
+        let (text, _comment) = text.split_once('$').unwrap_or((&text, ""));
         match (text.trim().strip_prefix("letting "), statements.last_mut()) {
             (Some(statement), _) => statements.push((line, statement.into())),
             (None, Some((_, statement))) if statement.len() < MOST_BYTES => {
-                statement.extend([" ", &text])
+                statement.extend([" ", text])
             }
             (None, _) => return Err(Error::syntax(line, "expected `letting`")),
         }
@@ -76,11 +77,16 @@ pub fn parameters(input: &mut Input) -> Result<Entry> {
         let malformed = || Error::syntax(*line, "expected a name, `=`, and a number or a list");
         let (name, value) =
             statement.split_once('=').or(statement.split_once(" be ")).ok_or_else(malformed)?;
-        fields
-            .named
-            .push((name.trim().into(), serde_json::from_str(value).map_err(|_| malformed())?));
+        let value = serde_json::from_str(&without_last_commas(value)).map_err(|_| malformed())?;
+        fields.named.push((name.trim().into(), value));
     }
     fields.entry(statements.first().map_or(1, |(line, _)| *line), &mut input.skipped)
+}
+
+/// CSPLib's lists may have a comma after their last item. JSON's may not.
+fn without_last_commas(value: &str) -> String {
+    let parts = value.split(']').map(|part| part.trim_end().strip_suffix(',').unwrap_or(part));
+    parts.collect::<Vec<_>>().join("]")
 }
 
 /// Whether a value of an unknown name could stand for squares of a board of this size.
