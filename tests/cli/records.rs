@@ -54,6 +54,31 @@ fn status_projects_the_time_left_from_the_core_time_so_far() {
 }
 
 #[test]
+fn status_takes_its_pace_from_the_kind_of_machine_that_a_count_has_moved_to() {
+    let sandbox = sharded("14 --engine backtrack -t 1", 3);
+    let ran = |name: &str, cpu: &str, year: u32, seconds: u32| {
+        let field = |field: &str| match field.split_once('=') {
+            Some(("cpu", _)) => format!("cpu={cpu}"),
+            Some(("date", _)) => format!("date={year}-01-01T00:00:00Z"),
+            _ => field.to_owned(),
+        };
+        forge(&sandbox, name, |body| match body.starts_with("t ") {
+            true => format!("t {seconds}000"),
+            false => body.split(' ').map(field).collect::<Vec<_>>().join(" "),
+        });
+    };
+    let left =
+        || sandbox.run("status s1 s2 --format json").json()["core_seconds_left"].as_f64().unwrap();
+    ran("s1", "quick", 2020, 100);
+    for (cpu, year, expected) in
+        [("slow", 2021, 900.0), ("slow", 2019, 100.0), ("quick", 2021, 500.0)]
+    {
+        ran("s2", cpu, year, 900);
+        assert!((0.85..1.15).contains(&(left() / expected)), "{cpu} in {year}: {}", left());
+    }
+}
+
+#[test]
 fn the_digest_is_the_same_for_any_sharding_and_only_a_second_run_counts_twice() {
     let (sandbox, count) = (sharded("14 --partition 2", 3), "14 --partition 2");
     sandbox.run(&format!("{count} --checkpoint whole")).ok();

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::collect::Collected;
+use super::collect::{Collected, Source};
 use super::directory::RunDirectory;
 use super::format::Header;
 use super::lock;
 use super::merge::Merged;
+use super::provenance::Run;
 use crate::run::plan::Plan;
 use crate::{Counter, Result};
 
@@ -32,7 +33,8 @@ pub struct Status {
     pub cores: usize,
     /// The core time of the whole count by the engine's model, by which counts can be weighed.
     pub modelled_core_seconds: f64,
-    /// The core time for the rest, at the pace so far, once there is one.
+    /// The core time for the rest, once there is a pace. That is of the kinds of machine that are at
+    /// work, or that started last.
     pub core_seconds_left: Option<f64>,
 }
 
@@ -65,20 +67,17 @@ pub(super) fn of_files(paths: &[PathBuf], unwritten: Option<(Header, Plan)>) -> 
     let merged = all.merged()?;
 
     let (mut with_files, mut running) = (BTreeSet::new(), BTreeSet::new());
-    let (mut threads, mut cores) = (0, 0);
+    let mut at_work: Vec<&Run> = Vec::new();
     for ((shard, activity), is_locked) in all.shards.iter().zip(&all.activities).zip(is_locked) {
         let index = shard.filter(|shard| shard.of == merged.shards).map(|shard| shard.index);
         with_files.extend(index);
         if is_locked || (merged.total.is_none() && activity.doubt(SystemTime::now()).is_some()) {
             running.extend(index);
-            threads += activity.run.as_ref().map_or(0, |run| run.threads);
-            cores += activity.run.as_ref().map_or(0, |run| run.cores);
+            at_work.extend(&activity.run);
         }
     }
     let unfinished =
         |keep: &dyn Fn(&usize) -> bool| merged.missing.iter().copied().filter(keep).collect();
-    // Work that was done twice took time twice.
-    let worked: f64 = all.records.iter().map(|record| all.plan.seconds(record.unit)).sum();
     let left = (1.0 - merged.fraction_done) * all.plan.all_seconds();
     Ok(Status {
         done: (1..=merged.shards)
@@ -87,10 +86,35 @@ pub(super) fn of_files(paths: &[PathBuf], unwritten: Option<(Header, Plan)>) -> 
         running: unfinished(&|shard| running.contains(shard)),
         stopped: unfinished(&|shard| with_files.contains(shard) && !running.contains(shard)),
         missing: unfinished(&|shard| !with_files.contains(shard)),
-        threads,
-        cores,
+        threads: at_work.iter().map(|run| run.threads).sum(),
+        cores: at_work.iter().map(|run| run.cores).sum(),
         modelled_core_seconds: all.plan.all_seconds(),
-        core_seconds_left: (worked > 0.0).then(|| left / worked * merged.core_seconds),
+        core_seconds_left: present_pace(&all, &at_work).map(|pace| left * pace),
         merged,
     })
+}
+
+/// A count may have moved to machines of another speed. So this is the pace of all the runs that had the
+/// CPU and the back end of one at work, or else of the newest. Until those have a unit, any run serves.
+fn present_pace(all: &Collected, at_work: &[&Run]) -> Option<f64> {
+    fn kind(run: &Run) -> (&str, &str) {
+        (&run.cpu, &run.simd)
+    }
+    let runs = all.sources.iter().filter_map(|source| source.run.as_ref());
+    let newest = runs.max_by_key(|run| run.date).filter(|_| at_work.is_empty());
+    let kinds: BTreeSet<_> = at_work.iter().copied().chain(newest).map(kind).collect();
+    let is_alike =
+        |source: &Source| source.run.as_ref().is_some_and(|run| kinds.contains(&kind(run)));
+    pace(all, is_alike).or_else(|| pace(all, |_| true))
+}
+
+/// The core-seconds that some runs took for each modelled one.
+fn pace(all: &Collected, is_chosen: impl Fn(&Source) -> bool) -> Option<f64> {
+    let chosen: Vec<bool> = all.sources.iter().map(&is_chosen).collect();
+    // Work that was done twice took time twice.
+    let records = all.records.iter().filter(|record| chosen[record.source as usize]);
+    let worked: f64 = records.map(|record| all.plan.seconds(record.unit)).sum();
+    let sources = all.sources.iter().filter(|source| is_chosen(source));
+    let taken: f64 = sources.map(|source| source.core_time.as_secs_f64()).sum();
+    (worked > 0.0).then(|| taken / worked)
 }

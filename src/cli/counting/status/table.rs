@@ -9,6 +9,9 @@ use super::{Format, count};
 use crate::cli::shared::failure::Outcome;
 use crate::cli::shared::{format, io};
 
+/// In modelled core-seconds. Shorter counts are mostly set-up, so they say little of the pace.
+const LEAST_FOR_A_PACE: f64 = 1.0;
+
 #[derive(Serialize)]
 struct Named<'a> {
     name: String,
@@ -44,13 +47,20 @@ fn summary(counts: &[(Question, Status)]) -> Json<'_> {
         }
     }
     let complete = !counts.is_empty() && statuses().all(|status| status.merged.total.is_some());
+    // A count that has a pace of its own knows which machines it is on.
+    let seconds_left = |status: &Status| {
+        let done_of_it = status.modelled_core_seconds * status.merged.fraction_done;
+        let own = status.core_seconds_left.filter(|_| done_of_it > LEAST_FOR_A_PACE);
+        own.unwrap_or(
+            (status.modelled_core_seconds - done_of_it) * core_seconds / done.max(LEAST_FOR_A_PACE),
+        )
+    };
     Json {
         complete,
         fraction_done: if complete { 1.0 } else { (done / all.max(f64::MIN_POSITIVE)).min(0.9999) },
         core_seconds,
-        // Short counts are mostly set-up, so they say little of the pace.
-        core_seconds_left: (complete || done > 1.0)
-            .then(|| (all - done).max(0.0) / done.max(1.0) * core_seconds),
+        core_seconds_left: (complete || done > LEAST_FOR_A_PACE)
+            .then(|| statuses().map(seconds_left).sum()),
         shards,
         unfinished: unfinished.into_iter().collect(),
         counts: counts
