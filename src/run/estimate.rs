@@ -15,7 +15,7 @@ use super::fresh_seed;
 use super::plan::Plan;
 use super::pool::{self, Runner, guarded};
 use super::stopwatch::Stopwatch;
-use crate::engine::{Allowance, Sampler, Stratum};
+use crate::engine::{Sampler, Stratum};
 use crate::{Counter, Engine, Error, Puzzle, Result, Simd, Subset, platform};
 
 /// A shared machine's speed differs by about this share from the sample to the count, which no
@@ -295,11 +295,9 @@ fn sample<'a>(
             drop(all);
 
             let timer = platform::CpuTimer::of_thread();
-            let part = plan.part_of(unit);
-            let bytes = part.work.memory(1).least + runner.spare_memory() / workers as u64;
-            let allowance =
-                Allowance { bytes, seconds: longest.min(left().as_secs_f64().max(shortest)) };
-            let guess = scale * part.work.time_part(unit - part.first, &mut random, allowance);
+            let spare_memory = runner.spare_memory() / workers as u64;
+            let seconds = longest.min(left().as_secs_f64().max(shortest));
+            let guess = scale * plan.time_part(unit, &mut random, spare_memory, seconds);
             let samples = &mut strata.lock().unwrap()[index];
             samples.ended += 1;
             samples.sums = [samples.sums[0] + guess, samples.sums[1] + guess * guess];

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
+use oorandom::Rand64;
 
 use super::Counter;
 use super::limits::{memory_cap, useful_threads};
 use crate::board::Orientation;
-use crate::engine::{Memory, Partition, Sampler, Selected, Stratum, Work};
+use crate::engine::{Allowance, Memory, Partition, Sampler, Selected, Stratum, Work};
 use crate::simd::Backend;
 use crate::{Engine, Error, Puzzle, Result, Subset, platform};
 
@@ -103,6 +104,20 @@ impl Plan {
 
     pub fn part_of(&self, unit: usize) -> &Part {
         &self.parts[self.parts.partition_point(|part| part.first <= unit) - 1]
+    }
+
+    /// Times a random part of a unit, as [`Work::time_part`] does. It may use `spare_memory` beyond
+    /// the least that one thread needs.
+    pub fn time_part(
+        &self,
+        unit: usize,
+        random: &mut Rand64,
+        spare_memory: u64,
+        seconds: f64,
+    ) -> f64 {
+        let Part { first, work } = self.part_of(unit);
+        let allowance = Allowance { bytes: work.memory(1).least + spare_memory, seconds };
+        work.time_part(unit - first, random, allowance)
     }
 
     /// The modelled core-seconds of a unit.

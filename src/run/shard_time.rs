@@ -5,7 +5,6 @@ use oorandom::Rand64;
 use super::plan::Plan;
 use super::pool::Runner;
 use super::shard::Shard;
-use crate::engine::Allowance;
 use crate::{Counter, Puzzle, Result};
 
 /// The time that one part may take, where an engine has the choice.
@@ -22,10 +21,7 @@ pub fn sampled_seconds(
     let spare_memory = Runner::new(counter, &plan)?.spare_memory();
     let mut random = Rand64::new(0);
     let of_unit = |unit: usize| {
-        let part = plan.part_of(unit);
-        let bytes = part.work.memory(1).least + spare_memory;
-        let allowance = Allowance { bytes, seconds: PART_SECONDS };
-        let guess = |_| part.work.time_part(unit - part.first, &mut random, allowance);
+        let guess = |_| plan.time_part(unit, &mut random, spare_memory, PART_SECONDS);
         (0..parts).map(guess).sum::<f64>() / parts as f64
     };
     Ok(shard.units(&plan.strata, plan.units).ones().map(of_unit).collect())

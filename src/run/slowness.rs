@@ -6,7 +6,7 @@ use oorandom::Rand64;
 
 use super::plan::Plan;
 use super::pool::{Runner, guarded};
-use crate::engine::{Allowance, Partition};
+use crate::engine::Partition;
 use crate::platform::CpuTimer;
 use crate::{Counter, Engine, Puzzle, Result};
 
@@ -61,12 +61,8 @@ fn slowness(plan: &Plan, spare_memory: u64) -> f64 {
     while timer.seconds() < SAMPLING_SECONDS {
         // Steps of the golden ratio spread the samples evenly over the work.
         let unit = plan.unit_at((0.5 + ratios.len() as f64 * 0.618_033_988_75).fract());
-        let part = plan.part_of(unit);
-        let allowance =
-            Allowance { bytes: part.work.memory(1).least + spare_memory, seconds: PART_SECONDS };
-        ratios.push(
-            part.work.time_part(unit - part.first, &mut random, allowance) / plan.seconds(unit),
-        );
+        let timed = plan.time_part(unit, &mut random, spare_memory, PART_SECONDS);
+        ratios.push(timed / plan.seconds(unit));
     }
     ratios.iter().sum::<f64>() / ratios.len() as f64
 }
