@@ -32,6 +32,29 @@ struct Json<'a> {
     counts: Vec<Named<'a>>,
 }
 
+fn modelled_done(status: &Status) -> f64 {
+    status.modelled_core_seconds * status.merged.fraction_done
+}
+
+/// A count that is well under way knows which machines it is on, so its pace also serves for those
+/// that are not. Without one, the pace is that of all the work so far.
+fn core_seconds_left(counts: &[(Question, Status)]) -> Option<f64> {
+    let statuses = || counts.iter().map(|(_, status)| status);
+    let modelled_left = |status: &Status| status.modelled_core_seconds - modelled_done(status);
+    let under_way = || statuses().filter(|status| modelled_done(status) > LEAST_FOR_A_PACE);
+
+    let modelled_under_way: f64 = under_way().map(modelled_left).sum();
+    let done: f64 = statuses().map(modelled_done).sum();
+    let pace = if modelled_under_way > 0.0 {
+        under_way().filter_map(|status| status.core_seconds_left).sum::<f64>() / modelled_under_way
+    } else if done > LEAST_FOR_A_PACE {
+        statuses().map(|status| status.merged.core_seconds).sum::<f64>() / done
+    } else {
+        return None;
+    };
+    Some(pace * statuses().map(modelled_left).sum::<f64>())
+}
+
 fn summary(counts: &[(Question, Status)]) -> Json<'_> {
     let statuses = || counts.iter().map(|(_, status)| status);
     let shards = statuses().map(|status| status.merged.shards).fold(1, usize::max);
@@ -47,20 +70,11 @@ fn summary(counts: &[(Question, Status)]) -> Json<'_> {
         }
     }
     let complete = !counts.is_empty() && statuses().all(|status| status.merged.total.is_some());
-    // A count that has a pace of its own knows which machines it is on.
-    let seconds_left = |status: &Status| {
-        let done_of_it = status.modelled_core_seconds * status.merged.fraction_done;
-        let own = status.core_seconds_left.filter(|_| done_of_it > LEAST_FOR_A_PACE);
-        own.unwrap_or(
-            (status.modelled_core_seconds - done_of_it) * core_seconds / done.max(LEAST_FOR_A_PACE),
-        )
-    };
     Json {
         complete,
         fraction_done: if complete { 1.0 } else { (done / all.max(f64::MIN_POSITIVE)).min(0.9999) },
         core_seconds,
-        core_seconds_left: (complete || done > LEAST_FOR_A_PACE)
-            .then(|| statuses().map(seconds_left).sum()),
+        core_seconds_left: if complete { Some(0.0) } else { core_seconds_left(counts) },
         shards,
         unfinished: unfinished.into_iter().collect(),
         counts: counts
@@ -119,5 +133,37 @@ pub fn print(counts: &[(Question, Status)], format: Format) -> Outcome {
         Format::Text => io::write_line(text(counts, &json)),
         Format::Json => io::write_json(&json),
         Format::Missing => io::write_line(format::ranges(&json.unfinished)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use queens::{Counter, Puzzle, QuestionKind, Recording};
+
+    use super::*;
+
+    /// A count of 100 modelled core-seconds, of which so many are done at this pace.
+    fn count(done: f64, pace: f64) -> (Question, Status) {
+        let directory = tempfile::tempdir().unwrap();
+        let file = directory.path().join("8.ckpt");
+        let board = Puzzle::new(8).unwrap();
+        Counter::new().count_recorded(&board, &Recording::new(&file), |_| ()).unwrap();
+        let mut status = queens::status([&file]).unwrap();
+        status.modelled_core_seconds = 100.0;
+        status.merged.fraction_done = done / 100.0;
+        status.merged.core_seconds = done * pace;
+        status.core_seconds_left = (done > 0.0).then_some((100.0 - done) * pace);
+        (Question { size: 8, kind: QuestionKind::OffDiagonal }, status)
+    }
+
+    #[test]
+    fn the_time_left_follows_the_counts_under_way_and_else_the_finished_ones() {
+        let (finished, not_begun) = (|| count(100.0, 1.0), || count(0.0, 0.0));
+        let left = |counts: &[_]| core_seconds_left(counts).map(f64::round);
+        assert_eq!(left(&[finished(), count(50.0, 3.0), not_begun()]), Some(450.0));
+        assert_eq!(left(&[count(50.0, 1.0), count(75.0, 4.0)]), Some(150.0));
+        assert_eq!(left(&[finished(), count(100.0, 3.0), not_begun()]), Some(200.0));
+        // This little work is mostly set-up.
+        assert_eq!(left(&[count(0.5, 9.0), not_begun()]), None);
     }
 }
