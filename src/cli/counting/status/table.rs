@@ -36,45 +36,68 @@ fn modelled_done(status: &Status) -> f64 {
     status.modelled_core_seconds * status.merged.fraction_done
 }
 
+/// The work of some counts, added up. All of it is in core-seconds.
+#[derive(Default)]
+struct Work {
+    modelled_done: f64,
+    modelled_left: f64,
+    spent: f64,
+    /// What is left at each count's own pace, of those that have one.
+    forecast: f64,
+}
+
+impl Work {
+    fn of<'a>(statuses: impl Iterator<Item = &'a Status>) -> Work {
+        let mut work = Work::default();
+        for status in statuses {
+            let done = modelled_done(status);
+            work.modelled_done += done;
+            work.modelled_left += status.modelled_core_seconds - done;
+            work.spent += status.merged.core_seconds;
+            work.forecast += status.core_seconds_left.unwrap_or(0.0);
+        }
+        work
+    }
+
+    fn fraction_done(&self) -> f64 {
+        self.modelled_done / (self.modelled_done + self.modelled_left).max(f64::MIN_POSITIVE)
+    }
+}
+
 /// A count that is well under way knows which machines it is on, so its pace also serves for those
 /// that are not. Without one, the pace is that of all the work so far.
-fn core_seconds_left(counts: &[(Question, Status)]) -> Option<f64> {
-    let statuses = || counts.iter().map(|(_, status)| status);
-    let modelled_left = |status: &Status| status.modelled_core_seconds - modelled_done(status);
-    let under_way = || statuses().filter(|status| modelled_done(status) > LEAST_FOR_A_PACE);
-
-    let modelled_under_way: f64 = under_way().map(modelled_left).sum();
-    let done: f64 = statuses().map(modelled_done).sum();
-    let pace = if modelled_under_way > 0.0 {
-        under_way().filter_map(|status| status.core_seconds_left).sum::<f64>() / modelled_under_way
-    } else if done > LEAST_FOR_A_PACE {
-        statuses().map(|status| status.merged.core_seconds).sum::<f64>() / done
+fn core_seconds_left(counts: &[(Question, Status)], all: &Work) -> Option<f64> {
+    let statuses = counts.iter().map(|(_, status)| status);
+    let unfinished = statuses.filter(|status| status.merged.total.is_none());
+    let under_way = Work::of(unfinished.filter(|status| modelled_done(status) > LEAST_FOR_A_PACE));
+    let pace = if under_way.modelled_left > 0.0 {
+        under_way.forecast / under_way.modelled_left
+    } else if all.modelled_done > LEAST_FOR_A_PACE {
+        all.spent / all.modelled_done
     } else {
         return None;
     };
-    Some(pace * statuses().map(modelled_left).sum::<f64>())
+    Some(pace * all.modelled_left)
 }
 
 fn summary(counts: &[(Question, Status)]) -> Json<'_> {
     let statuses = || counts.iter().map(|(_, status)| status);
     let shards = statuses().map(|status| status.merged.shards).fold(1, usize::max);
-    let (mut all, mut done, mut core_seconds, mut unfinished) = (0.0, 0.0, 0.0, BTreeSet::new());
-    for Status { merged, modelled_core_seconds, .. } in statuses() {
-        all += modelled_core_seconds;
-        done += modelled_core_seconds * merged.fraction_done;
-        core_seconds += merged.core_seconds;
+    let mut unfinished = BTreeSet::new();
+    for Status { merged, .. } in statuses() {
         if merged.shards == shards {
             unfinished.extend(merged.missing.iter().copied());
         } else if merged.total.is_none() {
             unfinished.extend(1..=shards);
         }
     }
+    let all = Work::of(statuses());
     let complete = !counts.is_empty() && statuses().all(|status| status.merged.total.is_some());
     Json {
         complete,
-        fraction_done: if complete { 1.0 } else { (done / all.max(f64::MIN_POSITIVE)).min(0.9999) },
-        core_seconds,
-        core_seconds_left: if complete { Some(0.0) } else { core_seconds_left(counts) },
+        fraction_done: if complete { 1.0 } else { all.fraction_done().min(0.9999) },
+        core_seconds: all.spent,
+        core_seconds_left: if complete { Some(0.0) } else { core_seconds_left(counts, &all) },
         shards,
         unfinished: unfinished.into_iter().collect(),
         counts: counts
@@ -151,6 +174,7 @@ mod tests {
         let mut status = queens::status([&file]).unwrap();
         status.modelled_core_seconds = 100.0;
         status.merged.fraction_done = done / 100.0;
+        status.merged.total = status.merged.total.filter(|_| done == 100.0);
         status.merged.core_seconds = done * pace;
         status.core_seconds_left = (done > 0.0).then_some((100.0 - done) * pace);
         (Question { size: 8, kind: QuestionKind::OffDiagonal }, status)
@@ -159,7 +183,7 @@ mod tests {
     #[test]
     fn the_time_left_follows_the_counts_under_way_and_else_the_finished_ones() {
         let (finished, not_begun) = (|| count(100.0, 1.0), || count(0.0, 0.0));
-        let left = |counts: &[_]| core_seconds_left(counts).map(f64::round);
+        let left = |counts: &[_]| summary(counts).core_seconds_left.map(f64::round);
         assert_eq!(left(&[finished(), count(50.0, 3.0), not_begun()]), Some(450.0));
         assert_eq!(left(&[count(50.0, 1.0), count(75.0, 4.0)]), Some(150.0));
         assert_eq!(left(&[finished(), count(100.0, 3.0), not_begun()]), Some(200.0));
