@@ -46,7 +46,7 @@ pub mod text;
 
 pub use board::{
     Checked, MAX_DRAWN_SIZE, MAX_POSITION_SIZE, MAX_SIZE, Position, Puzzle, Reading, Solution,
-    Square, Subset, check, check_and_tell,
+    Square, Subset, check, check_and_tell, check_for_size,
 };
 pub use engine::construct::construct;
 pub use engine::{Engine, job_depth};

@@ -11,80 +11,78 @@ const LONGEST_LINE: usize = 1 << 30;
 /// A long line is read in pieces of this size, so that damage in it is met early.
 const PIECE: u64 = 1 << 20;
 
-/// The lines of some input. It is UTF-8, or UTF-16 with a byte order mark, and may have any line
-/// ends and terminal colours.
-pub(crate) struct LineReader<'a> {
+/// Decodes some input, a few whole lines at a time. It is UTF-8, or UTF-16 with a byte order mark,
+/// and may have any line ends and terminal colours.
+pub(crate) struct Decoder<'a> {
     input: Box<dyn BufRead + 'a>,
-    /// The text up to the next newline. It has several lines if carriage returns end them.
-    pending: String,
-    /// Where the next line starts in that, if one does.
-    start: Option<usize>,
-    /// The number of the last line that was given.
-    number: usize,
+    /// The number of lines that have been given.
+    lines: usize,
 }
 
-impl<'a> LineReader<'a> {
-    pub fn new(input: impl Read + 'a) -> LineReader<'a> {
+impl<'a> Decoder<'a> {
+    pub fn new(input: impl Read + 'a) -> Decoder<'a> {
         let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(input);
-        let input = Box::new(BufReader::with_capacity(64 << 10, decoder));
-        LineReader { input, pending: String::new(), start: None, number: 0 }
+        Decoder { input: Box::new(BufReader::with_capacity(64 << 10, decoder)), lines: 0 }
     }
 
-    /// The next line and its number, from 1.
-    pub fn next(&mut self) -> Result<Option<(usize, String)>> {
-        if self.start.is_none() {
-            self.read_to_newline()?;
+    /// The next lines, each with a plain newline. It is empty at the end of the input.
+    pub fn next_lines(&mut self) -> Result<String> {
+        let mut text = String::from_utf8(self.next_bytes()?)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+        // 0xEF starts a byte order mark.
+        let is_odd = |byte: u8| (byte < b' ' && byte != b'\n' && byte != b'\t') || byte == 0xef;
+        if text.bytes().fold(false, |any, byte| any | is_odd(byte)) {
+            return self.cleaned(&text);
         }
-        let Some(start) = self.start.take() else { return Ok(None) };
-        let mut text = match self.pending[start..].find('\r') {
-            Some(length) => {
-                self.start = Some(start + length + 1);
-                self.pending[start..][..length].to_owned()
+        if !text.is_empty() && !text.ends_with('\n') {
+            text.push('\n');
+        }
+        self.lines += text.bytes().filter(|&byte| byte == b'\n').count();
+        Ok(text)
+    }
+
+    /// What is waiting to be read, and the rest of its last line.
+    fn next_bytes(&mut self) -> Result<Vec<u8>> {
+        let unreadable = |error| Error::Unreadable(format!("cannot be read: {error}"));
+        let mut bytes = self.input.fill_buf().map_err(unreadable)?.to_vec();
+        self.input.consume(bytes.len());
+        let mut piece = bytes.len();
+        while piece > 0 && !bytes.ends_with(b"\n") && !bytes[bytes.len() - piece..].contains(&0) {
+            if bytes.len() > LONGEST_LINE || bytes.try_reserve(PIECE as usize).is_err() {
+                let cause = "this line is past the limit of 1 GiB, or of the memory";
+                return Err(Error::syntax(self.lines + 1, cause));
             }
-            None if start == 0 => std::mem::take(&mut self.pending),
-            None => self.pending[start..].to_owned(),
-        };
-        self.number += 1;
-        if text.starts_with('\u{feff}') {
-            text.remove(0);
+            let mut input = self.input.by_ref().take(PIECE);
+            piece = input.read_until(b'\n', &mut bytes).map_err(unreadable)?;
         }
-        if text.bytes().fold(false, |any, byte| any | (byte < b' ' && byte != b'\t')) {
-            let is_damage = |mark: char| mark < ' ' && !mark.is_whitespace() && mark != '\u{1b}';
-            if let Some(mark) = text.chars().find(|&mark| is_damage(mark)) {
+        Ok(bytes)
+    }
+
+    /// The same lines, without carriage returns, byte order marks or a terminal's codes.
+    fn cleaned(&mut self, text: &str) -> Result<String> {
+        // Old Windows tools end a file with Ctrl-Z.
+        let lines =
+            text.lines().flat_map(|line| line.trim_end_matches(['\r', '\u{1a}']).split('\r'));
+        // Terminals take Escape, Shift Out and Shift In.
+        let is_code = |byte: u8| matches!(byte, 0x1b | 0x0e | 0x0f);
+        let mut clean = String::with_capacity(text.len() + 1);
+        for line in lines.map(|line| line.trim_start_matches('\u{feff}')) {
+            self.lines += 1;
+            if !line.bytes().fold(false, |any, byte| any | (byte < b' ' && byte != b'\t')) {
+                clean.extend([line, "\n"]);
+                continue;
+            }
+            let is_damage =
+                |mark: char| mark < ' ' && !mark.is_whitespace() && !is_code(mark as u8);
+            if let Some(mark) = line.chars().find(|&mark| is_damage(mark)) {
                 let cause = format!(
                     "this has the control character {mark:?}, so it is damaged, or is not text; UTF-16 needs a byte order mark"
                 );
-                return Err(Error::syntax(self.number, cause));
+                return Err(Error::syntax(self.lines, cause));
             }
-            text = anstream::adapter::strip_str(&text).to_string();
+            clean.extend(anstream::adapter::strip_str(line).chain(["\n"]));
         }
-        Ok(Some((self.number, text)))
-    }
-
-    fn read_to_newline(&mut self) -> Result<()> {
-        let mut bytes = Vec::with_capacity(128);
-        loop {
-            let before = bytes.len();
-            let piece = self.input.by_ref().take(PIECE).read_until(b'\n', &mut bytes);
-            let length =
-                piece.map_err(|error| Error::Unreadable(format!("cannot be read: {error}")))?;
-            if length == 0 || bytes.ends_with(b"\n") || bytes[before..].contains(&0) {
-                break;
-            }
-            if bytes.len() > LONGEST_LINE || bytes.try_reserve(PIECE as usize).is_err() {
-                return Err(Error::syntax(
-                    self.number + 1,
-                    "this line is past the limit of 1 GiB, or of the memory",
-                ));
-            }
-        }
-        self.start = (!bytes.is_empty()).then_some(0);
-        self.pending = String::from_utf8(bytes)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-        // Old Windows tools end a file with Ctrl-Z.
-        let length = self.pending.trim_end_matches(['\n', '\r', '\u{1a}']).len();
-        self.pending.truncate(length);
-        Ok(())
+        Ok(clean)
     }
 }
 
@@ -98,12 +96,14 @@ impl<'a> LineReader<'a> {
 /// # Ok::<(), queens::Error>(())
 /// ```
 pub fn decode(bytes: &[u8]) -> Result<String> {
-    let mut lines = LineReader::new(bytes);
+    let mut decoder = Decoder::new(bytes);
     let mut text = String::new();
-    while let Some((_, line)) = lines.next()? {
-        text.extend([&line, "\n"]);
+    loop {
+        match decoder.next_lines()? {
+            lines if lines.is_empty() => return Ok(text),
+            lines => text += &lines,
+        }
     }
-    Ok(text)
 }
 
 /// The start of some text, in quotes and with its control characters escaped.
@@ -155,7 +155,7 @@ mod tests {
 
     #[test]
     fn every_encoding_and_line_end_reads_the_same() {
-        for text in ["8 ♛\n\n92", "8 ♛\r\n\r\r\n92\r\n", "8 \u{1b}[1m♛\u{1b}[0m\r\r92\r\u{1a}"]
+        for text in ["8 ♛\n\n92", "8 ♛\r\n\r\r\n92\r\n", "8 \u{1b}[1m♛\u{1b}[m\u{f}\r\r92\r\u{1a}"]
         {
             let marked = format!("\u{feff}{text}");
             let mut files = vec![text.as_bytes().to_vec(), marked.clone().into_bytes()];
@@ -173,6 +173,6 @@ mod tests {
         for file in [&b"1\n9\x002\n"[..], b"1\r9\x012\r", b"1\n\x1a2\n"] {
             assert!(matches!(decode(file), Err(Error::Syntax { line: 2, .. })), "{file:?}");
         }
-        assert!(LineReader::new(std::io::repeat(0)).next().is_err());
+        assert!(Decoder::new(std::io::repeat(0)).next_lines().is_err());
     }
 }

@@ -9,7 +9,7 @@ mod square;
 mod symmetry;
 
 pub(crate) use grid::{Grid, bits, low_bits};
-pub use notation::answers::{Checked, check, check_and_tell};
+pub use notation::answers::{Checked, check, check_and_tell, check_for_size};
 pub use notation::position::Reading;
 pub use position::{MAX_DRAWN_SIZE, MAX_POSITION_SIZE, Position};
 pub use puzzle::{Puzzle, Subset};

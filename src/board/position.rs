@@ -24,7 +24,7 @@ pub const MAX_DRAWN_SIZE: usize = 1000;
 /// assert_eq!(position.to_string().parse::<Position>()?, position);
 /// # Ok::<(), queens::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
     pub(super) size: usize,
     pub(super) queens: Vec<Square>,

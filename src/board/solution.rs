@@ -131,6 +131,20 @@ pub(crate) fn check_rows(rows: impl ExactSizeIterator<Item = usize> + Clone) -> 
     if let Some(queen) = queens.clone().find(|queen| !(1..=size).contains(&queen.row)) {
         return Err(Error::OffBoard(queen, size));
     }
+    // A sum of bits is their union just if no two are the same. Small boards need no more.
+    if size <= MAX_SIZE {
+        let (mut unions, mut sums) = ([0u64; 3], [0u64; 3]);
+        for Square { row, column } in queens.clone() {
+            let lines = [row, row + column - 2, size + row - column - 1];
+            for (kind, line) in lines.into_iter().enumerate() {
+                unions[kind] |= 1 << line;
+                sums[kind] = sums[kind].saturating_add(1 << line);
+            }
+        }
+        if unions == sums {
+            return Ok(());
+        }
+    }
     // The rows, and then the diagonals of each direction.
     let mut taken = FixedBitSet::with_capacity(5 * size + 1);
     for queen @ Square { row, column } in queens.clone() {

@@ -22,7 +22,9 @@ fn every_way_to_save_a_board_reads_the_same() {
         "\tQ\t\n\t\t\n\t\t*\n",
         "\".\",\"Q\",\".\",\n\".\",\".\",\".\",\n\".\",\".\",\"*\",\n",
         "\t.Q.\n\t...\t\n\t..*\n\t\n",
-        ",Q,,,\n,,,,\n,,*,,\n",
+        ",,,\n,.,Q,.\n,.,.,.\n,.,.,x\n",
+        "| | | |\n|-|-|-|\n| |Q| |\n| | | |\n| | |x|\n",
+        "| |Q| |\n|---|---|---|\n| | | |\n| | |x|\n",
         ".,Q,.,,\n,,,,\n.,.,.,,\n,,,,\n,,,,\n.,.,*,,\n",
         "1Q1/3/2x\n",
         "A puzzle\n1q1/3/2x w - - 0 1\n",
@@ -76,6 +78,8 @@ fn faults_are_named_with_their_line() {
         ("3\n...\n..\n...\n", 3, "has 2 cells"),
         ("A title\n...\n...\n....\n", 4, "has 4 cells"),
         ("Q,,\n,,\n,,\n,,\n", 4, "must be square"),
+        (",Q,,,\n,,,,\n,,*,,\n", 3, "must be square"),
+        (",,,\n1,,,\n,,,\n,,,\n,,,\n", 5, "must be square"),
         (&wide, 1, "limit is 32"),
     ] {
         let message = Puzzle::from_drawing(text.as_bytes()).unwrap_err().to_string();

@@ -4,6 +4,7 @@ mod auditing;
 mod classes;
 mod counting;
 mod drawings;
+mod dressings;
 mod habits;
 mod listing;
 mod notations;

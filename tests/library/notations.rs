@@ -145,13 +145,16 @@ fn a_fault_is_named_in_the_writer_s_own_terms() {
         ("0 2 3 1", "queens on 2,1 and 3,2, counting from 0,"),
         ("a1 b3 c4 d2", "queens on b3 and c4"),
         ("(1,1) (1,1) (3,4) (4,2)", "two queens are on 1,1"),
-        ("6 2 4 6 1 3 5", "without its first number"),
+        (
+            "6 2 4 6 1 3 5",
+            "a list of rows (1 position, N = 7), or numbered rows (1 position, N = 6)",
+        ),
         ("Q...\n....\n....\n....", "has 1 queen, not 4"),
         (".*..\n...*\n*...\n..*.", "are blocked squares"),
         ("2 4 1 3\n1 3 0 2", "line 2: column 3 has row 0"),
         ("[2, 4, 1, 3", "no closing `]`"),
         ("[[2, 4, 1, 3], 7]", "expected a list"),
-        ("[[0, 0], [1, 1]]", "a matrix or a list of (row, column) pairs"),
+        ("[[0, 0], [1, 1]]", "pairs (1 position, N = 2), or a matrix"),
     ] {
         let message = answers(text).unwrap_err().to_string();
         assert!(message.contains(cause), "{text}: {message}");

@@ -3,7 +3,8 @@
 use std::io::Read;
 use std::str::FromStr;
 
-use super::Content;
+use super::choose::{self, Meaning};
+use super::found::Wanted;
 use super::judge::Judge;
 use crate::text::Skipped;
 use crate::{Error, MAX_SIZE, Result, Solution};
@@ -23,7 +24,7 @@ pub struct Checked<'a> {
 /// They may be lists of rows that count from 0 or from 1, digits that are run together, pairs, chess
 /// squares, or boards as [`Position::read`](crate::Position::read) takes them. The first that is
 /// wrong ends it with [`Error::WrongAnswer`], and text that is none of those with [`Error::Syntax`].
-/// The first answer decides the notation. A stream takes linear time and the memory of one answer.
+/// So does text that could be read in two ways. A stream takes linear time and little memory.
 /// Lines that cannot be positions, such as titles, are skipped: [`check_and_tell`] says which.
 ///
 /// ```
@@ -51,16 +52,31 @@ pub fn check<E: From<Error>>(
 /// ```
 pub fn check_and_tell<E: From<Error>>(
     input: impl Read,
+    each: impl FnMut(Checked) -> Result<(), E>,
+) -> Result<Skipped, E> {
+    check_for_size(None, input, each)
+}
+
+/// [`check_and_tell`], where N may be known. That settles text which could be read in two ways. A
+/// right answer of another size still goes to `each`.
+///
+/// ```
+/// let numbered = &b"1 2 4 1 3"[..];
+/// assert!(queens::check_for_size(None, numbered, |_| Ok::<(), queens::Error>(())).is_err());
+/// assert!(queens::check_for_size(Some(4), numbered, |_| Ok::<(), queens::Error>(())).is_ok());
+/// ```
+pub fn check_for_size<E: From<Error>>(
+    size: Option<usize>,
+    input: impl Read,
     mut each: impl FnMut(Checked) -> Result<(), E>,
 ) -> Result<Skipped, E> {
-    let mut judge = Judge::default();
-    let mut refusal = None;
-    let outcome = super::read(input, Content::Answers, &mut |entry| {
-        let line = entry.line;
-        refusal = each(Checked { rows: &judge.entry(entry)?, line }).err();
+    let wanted = Wanted { answers: true, size };
+    let (mut judge, mut refusal) = (Judge::default(), None);
+    let outcome = choose::read::<Judge>(input, wanted, &mut |line, written| {
+        refusal = each(Checked { rows: judge.of(line, written, wanted)?, line }).err();
         if refusal.is_some() { Err(Error::Cancelled) } else { Ok(()) }
     });
-    outcome.map_err(|error| refusal.unwrap_or_else(|| error.into()))
+    outcome.map(|(_, skipped)| skipped).map_err(|error| refusal.unwrap_or_else(|| error.into()))
 }
 
 /// Reads one solution in any notation that [`check`] takes. No text at all is the solution of N = 0.

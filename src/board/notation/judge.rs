@@ -1,6 +1,7 @@
 //! Decides whether some queens are a solution, and says what is wrong in their writer's own terms.
 
-use super::{Entry, Written};
+use super::choose::Meaning;
+use super::found::{Wanted, Written};
 use crate::board::solution::check_rows;
 use crate::board::square::chess_name;
 use crate::text::plural;
@@ -47,57 +48,52 @@ fn wrong(line: usize, cause: String) -> Error {
 #[derive(Default)]
 pub struct Judge {
     first: Option<u32>,
+    /// Those of the last answer, from 1.
+    rows: Vec<u32>,
+}
+
+impl Meaning for Judge {
+    type Of = [u32];
+
+    /// The rows of a right answer, from 1.
+    fn of(&mut self, line: usize, written: Written, wanted: Wanted) -> Result<&[u32]> {
+        let verdict = match written {
+            Written::Rows(rows) => self.rows(rows, line),
+            Written::Pairs(pairs) => self.pairs(pairs, line).map(|rows| self.rows = rows),
+            Written::Board(position) => of_board(position, line).map(|rows| self.rows = rows),
+            Written::Chess(names) => of_chess(names, line).map(|rows| self.rows = rows),
+        };
+        match (verdict, written.size(), wanted.size) {
+            (Ok(()), ..) => Ok(&self.rows),
+            // It may well have been misread.
+            (Err(Error::WrongAnswer { .. }), size, Some(wanted)) if size != wanted => {
+                Err(Error::syntax(
+                    line,
+                    format!("this reads as an answer for N = {size}, but N is {wanted}"),
+                ))
+            }
+            (Err(fault), ..) => Err(fault),
+        }
+    }
 }
 
 impl Judge {
-    /// The rows of a right answer, from 1.
-    pub(super) fn entry(&mut self, Entry { line, written, .. }: Entry) -> Result<Vec<u32>> {
-        match written {
-            Written::Rows(mut rows) => self.rows(&mut rows, line).map(|()| rows),
-            Written::Pairs(pairs) => self.pairs(&pairs, line),
-            Written::Board(position) => of_board(&position, line),
-            Written::Chess(names) => {
-                let size = names.len();
-                let square = |name: &String| {
-                    Square::on_board(name, size)
-                        .map_err(|error| Error::syntax(line, error.to_string()))
-                };
-                let queens: Vec<Square> = names.iter().map(square).collect::<Result<_>>()?;
-                of_squares(queens.into_iter(), Naming::Chess { size }, line)
-            }
-        }
-    }
-
-    /// Checks rows, and leaves them counted from 1.
-    fn rows(&mut self, rows: &mut [u32], line: usize) -> Result<()> {
+    fn rows(&mut self, rows: &[u32], line: usize) -> Result<()> {
         let first = *self.first.get_or_insert_with(|| u32::from(!rows.contains(&0)));
-        let fault = match check_from(rows, first) {
-            Ok(()) => {
-                rows.iter_mut().for_each(|row| *row += 1 - first);
-                return Ok(());
-            }
-            Err(fault) => fault,
-        };
-        // Some programs print the size, or the number of the solution, before its rows.
-        let rest = &rows[1..];
-        let hint = if rest.len() > 3 && check_from(rest, u32::from(!rest.contains(&0))).is_ok() {
-            "; without its first number this would be a solution"
-        } else {
-            ""
-        };
-        Err(match fault {
-            Error::Attack(a, b) => wrong(line, Naming::Numbers { first }.attack(a, b) + hint),
-            Error::OffBoard(Square { column, .. }, size) => {
-                let (row, column, last) =
-                    (rows[column - 1], column - 1 + first as usize, size - 1 + first as usize);
+        self.rows.clear();
+        self.rows.extend(rows.iter().map(|row| row.saturating_add(1 - first)));
+        match check(&self.rows) {
+            Err(Error::Attack(a, b)) => Err(wrong(line, Naming::Numbers { first }.attack(a, b))),
+            Err(Error::OffBoard(Square { column, .. }, size)) => {
+                let (row, queens) = (rows[column - 1], plural(size, "queen"));
+                let [column, last] = [column, size].map(|line| line - 1 + first as usize);
                 let cause = format!(
-                    "column {column} has row {row}, but {} need rows from {first} to {last}{hint}",
-                    plural(size, "queen")
+                    "column {column} has row {row}, but {queens} need rows from {first} to {last}"
                 );
-                if hint.is_empty() { Error::syntax(line, cause) } else { wrong(line, cause) }
+                Err(Error::syntax(line, cause))
             }
             other => other,
-        })
+        }
     }
 
     fn pairs(&mut self, pairs: &[[u32; 2]], line: usize) -> Result<Vec<u32>> {
@@ -121,25 +117,29 @@ impl Judge {
     }
 }
 
-fn check_from(rows: &[u32], first: u32) -> Result<()> {
-    check_rows(rows.iter().map(|&row| (row as usize).saturating_add(1) - first as usize))
+fn check(rows: &[u32]) -> Result<()> {
+    check_rows(rows.iter().map(|&row| row as usize))
+}
+
+fn of_chess(names: &[String], line: usize) -> Result<Vec<u32>> {
+    let size = names.len();
+    let queens: Result<Vec<Square>> =
+        names.iter().map(|name| Square::on_board(name, size)).collect();
+    let queens = queens.map_err(|error| Error::syntax(line, error.to_string()))?;
+    of_squares(queens.into_iter(), Naming::Chess { size }, line)
 }
 
 fn of_board(position: &Position, line: usize) -> Result<Vec<u32>> {
     let (size, queens, blocked) = (position.size(), position.queens(), position.blocked());
+    // Its writer may mark a queen in some other way.
+    if queens.is_empty() && size > 0 {
+        let cause =
+            "this board has no queen; a queen is `Q`, and `*`, `#` and `x` are blocked squares";
+        return Err(Error::syntax(line, cause));
+    }
     if queens.len() != size {
-        let hint = if queens.is_empty() && !blocked.is_empty() {
-            "; a queen is `Q`, and `*`, `#` and `x` are blocked squares"
-        } else {
-            ""
-        };
-        return Err(wrong(
-            line,
-            format!(
-                "this {size}×{size} board has {}, not {size}{hint}",
-                plural(queens.len(), "queen")
-            ),
-        ));
+        let queens = plural(queens.len(), "queen");
+        return Err(wrong(line, format!("this {size}×{size} board has {queens}, not {size}")));
     }
     if let Some(square) = queens.iter().find(|square| blocked.binary_search(square).is_ok()) {
         return Err(wrong(line, format!("the queen on {square} is on a blocked square")));
@@ -164,7 +164,7 @@ fn of_squares(
             _ => return Err(wrong(line, naming.attack(other, queen))),
         }
     }
-    match check_from(&rows, 1) {
+    match check(&rows) {
         Err(Error::Attack(a, b)) => Err(wrong(line, naming.attack(a, b))),
         other => other.map(|()| rows),
     }

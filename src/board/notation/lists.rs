@@ -1,224 +1,190 @@
 //! Splits lists into words, as programs print them: in Python, NumPy or MiniZinc, as separated values,
-//! or with no brackets at all. Each innermost list, or each bare line, goes to the [`Gatherer`].
+//! or with no brackets at all.
 
-use std::io::{self, Read};
-
-use super::fields;
-use super::gather::{Gatherer, Words};
-use super::input::Input;
-use super::prose::{is_number, is_rule, without_label};
-use super::{Each, cells};
+use super::found::Found;
+use super::lines::{Input, Line, misfit};
+use super::prose::{is_number, lone_number, without_label};
 use crate::{Error, Result};
 
 /// No notation has lists that are deeper.
 const MOST_DEPTH: usize = 16;
 
-pub fn is_in_brackets(text: &str) -> bool {
-    text.starts_with(['[', '(', '{']) || text.starts_with("array")
-}
+/// A notation that is made of lists of words.
+pub trait Lists {
+    /// Whether a number that is alone on its line is a list.
+    const TAKES_LONE_NUMBERS: bool = false;
 
-/// A place in the input. JSON is read through it, so that the lists can go on where that ends.
-struct Cursor<'a, 'b> {
-    input: &'a mut Input<'b>,
-    line: usize,
-    text: String,
-    /// The bytes of the text that have been read. Its newline is one more.
-    place: usize,
-}
+    /// Takes a word of the list under way, and tells whether it fits.
+    fn word(&mut self, word: &str) -> bool;
 
-impl Cursor<'_, '_> {
-    fn next_line(&mut self) -> Result<bool> {
-        let Some(next) = self.input.next()? else { return Ok(false) };
-        (self.line, self.text) = next;
-        self.place = 0;
-        Ok(true)
-    }
-}
+    /// Ends a list of words, which started on this line. A bare one is a line with no brackets.
+    fn end_list(&mut self, line: usize, is_bare: bool, found: &mut Found) -> Result<()>;
 
-impl Read for Cursor<'_, '_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.place > self.text.len() && !self.next_line().map_err(io::Error::other)? {
-            return Ok(0);
-        }
-        buffer[0] = self.text.as_bytes().get(self.place).copied().unwrap_or(b'\n');
-        self.place += 1;
-        Ok(1)
+    /// Ends a list of lists, or a run of lines.
+    fn end_group(&mut self, _found: &mut Found) -> Result<()> {
+        Ok(())
     }
 }
 
 /// A list that is still open. The outermost is that of the line, and has no brackets.
-#[derive(Default)]
-struct OpenList {
+#[derive(Clone, Copy, Default)]
+struct Open {
     line: usize,
-    closer: Option<char>,
+    closer: Option<u8>,
     items: usize,
     holds_lists: bool,
     /// The commas and the like since its last item.
     delimiters: usize,
 }
 
-impl OpenList {
-    fn add_item(&mut self, is_list: bool, line: usize) -> Result<()> {
-        if self.delimiters > usize::from(self.items > 0) {
-            return Err(Error::syntax(line, format!("cell {} is empty", self.items + 1)));
-        }
-        if self.items > 0 && self.holds_lists != is_list {
-            return Err(Error::syntax(line, "expected a list beside the other lists"));
-        }
-        self.items += 1;
-        self.holds_lists = is_list;
-        self.delimiters = 0;
-        Ok(())
-    }
+struct Splitter<'a, 'b, L> {
+    notation: L,
+    found: &'a mut Found<'b>,
+    innermost: Open,
+    outer: Vec<Open>,
+    /// The empty cells with which every bare line starts.
+    margin: Option<usize>,
 }
 
-struct Splitter<'a, 'b> {
-    cursor: Cursor<'a, 'b>,
-    gatherer: Gatherer<'a>,
-    innermost: OpenList,
-    outer: Vec<OpenList>,
-    /// Those of the innermost list.
-    words: Words,
-}
-
-pub fn read<'a>(input: &'a mut Input, each: Each<'a>) -> Result<()> {
-    let gatherer = Gatherer::new(&input.look(|_| false)?, each)?;
-    let cursor = Cursor { input, line: 0, text: String::new(), place: 0 };
-    let mut splitter = Splitter {
-        cursor,
-        gatherer,
-        innermost: OpenList::default(),
-        outer: Vec::new(),
-        words: Words::default(),
-    };
-    while splitter.cursor.next_line()? {
-        splitter.take_line()?;
+pub fn read(input: &mut Input, found: &mut Found, notation: impl Lists) -> Result<()> {
+    let mut splitter =
+        Splitter { notation, found, innermost: Open::default(), outer: Vec::new(), margin: None };
+    input.each_line(|line| splitter.take_line(line))?;
+    if let Open { line, closer: Some(closer), .. } = splitter.innermost {
+        return Err(Error::syntax(line, format!("this list has no closing `{}`", closer as char)));
     }
-    if let OpenList { line, closer: Some(closer), .. } = splitter.innermost {
-        return Err(Error::syntax(line, format!("this list has no closing `{closer}`")));
-    }
-    splitter.gatherer.end_input(splitter.cursor.input.skipped_digits)
+    splitter.notation.end_group(splitter.found)
 }
 
 /// Whether a line has squares as this program writes them: `1,3 2,1 3,4 4,2`.
 fn has_bare_pairs(text: &str) -> bool {
-    let is_pair = |word: &str| {
-        word.split_once(',').is_some_and(|(row, column)| is_number(row) && is_number(column))
-    };
-    text.split_whitespace().all(is_pair) && text.split_whitespace().nth(2).is_some()
+    let is_pair = |word: &str| word.contains(',') && word.splitn(2, ',').all(is_number);
+    text.split_ascii_whitespace().all(is_pair) && text.split_ascii_whitespace().nth(2).is_some()
 }
 
-impl Splitter<'_, '_> {
-    fn take_line(&mut self) -> Result<()> {
-        let Cursor { input, line, text, place } = &mut self.cursor;
+#[inline]
+fn ends_word(mark: char) -> bool {
+    matches!(mark, ',' | ';' | '|' | '[' | ']' | '(' | ')' | '{' | '}' | '"')
+        || mark.is_whitespace()
+}
+
+impl<L: Lists> Splitter<'_, '_, L> {
+    fn take_line(&mut self, line: Line) -> Result<()> {
+        let mut rest = line.text;
         if self.outer.is_empty() {
-            let is_empty = text.split(cells::DELIMITERS).all(cells::is_blank);
-            if is_empty || is_rule(text) || input.skip_if_prose(*line, text) {
-                return self.gatherer.end_position();
+            if self.found.skips(line) {
+                return self.notation.end_group(self.found);
             }
-            let list = without_label(text);
-            if has_bare_pairs(list) {
-                for pair in list.split_whitespace() {
-                    pair.split(',').try_for_each(|number| self.words.push(number, *line))?;
-                    self.gatherer.take(&mut self.words, *line)?;
-                }
-                return self.gatherer.end_position();
+            if let Some(number) = lone_number(rest).filter(|_| !L::TAKES_LONE_NUMBERS) {
+                self.notation.end_group(self.found)?;
+                return self.found.number(line.number, number);
             }
-            *place = text.trim_end().len() - list.len();
-            self.innermost = OpenList { line: *line, ..OpenList::default() };
+            rest = without_label(rest);
+            if has_bare_pairs(rest) {
+                let pairs = rest.split_ascii_whitespace().map(|pair| format!("({pair})"));
+                return self.take_line(Line { text: &pairs.collect::<String>(), ..line });
+            }
+            self.innermost = Open { line: line.number, ..Open::default() };
         }
-        let tabs_delimit = !text.contains(',') && !text.contains(';');
-        while let Some(first) = self.cursor.text[self.cursor.place..].chars().next() {
-            self.cursor.place += self.take_token(first, tabs_delimit)?;
+        while !rest.is_empty() {
+            rest = &rest[self.take_token(rest, line)?..];
         }
         match self.innermost {
-            OpenList { closer: Some(_), .. } | OpenList { items: 0, .. } => Ok(()),
-            OpenList { holds_lists: false, line, .. } => self.gatherer.take(&mut self.words, line),
-            OpenList { items: 1, .. } => Ok(()),
-            _ => self.gatherer.end_position(),
+            Open { closer: Some(_), .. } | Open { holds_lists: true, items: 1, .. } => Ok(()),
+            Open { holds_lists: true, .. } => self.notation.end_group(self.found),
+            Open { items: 0, .. } => Err(misfit(line.number)),
+            Open { line, .. } => self.notation.end_list(line, true, self.found),
         }
     }
 
     /// Takes one word, string, delimiter or bracket, and gives its length.
-    #[inline]
-    fn take_token(&mut self, first: char, tabs_delimit: bool) -> Result<usize> {
-        let line = self.cursor.line;
-        let rest = &self.cursor.text[self.cursor.place..];
+    #[inline(always)]
+    fn take_token(&mut self, rest: &str, line: Line) -> Result<usize> {
         let is_bare = self.outer.is_empty();
+        let first = rest.as_bytes()[0];
         let (word, length) = match first {
-            ',' | ';' | '\t' => {
-                self.innermost.delimiters +=
-                    usize::from(first != '\t' || (is_bare && tabs_delimit));
+            b' ' => return Ok(1),
+            b',' | b';' | b'|' => {
+                self.innermost.delimiters += 1;
                 return Ok(1);
             }
-            // A spreadsheet puts quotes around a cell, which may hold several numbers.
-            _ if first.is_whitespace() || (first == '"' && is_bare) => return Ok(first.len_utf8()),
-            '[' => return self.open(']', 1),
-            '(' => return self.open(')', 1),
+            // A tab parts cells only where nothing else does.
+            b'\t' => {
+                let open = &mut self.innermost;
+                let follows_a_comma =
+                    line.text[..line.text.len() - rest.len()].ends_with([',', ';']);
+                open.delimiters += usize::from(is_bare && open.items > 0 && !follows_a_comma);
+                return Ok(1);
+            }
+            b'[' => return self.open(b']', 1, line),
+            b'(' => return self.open(b')', 1, line),
             // Braces hold a list in C, and a set in Python.
-            '{' if rest[1..]
-                .trim_start()
-                .starts_with(|next: char| next.is_ascii_digit() || "({".contains(next)) =>
-            {
-                return self.open('}', 1);
-            }
-            '{' => return self.object(),
-            ']' | ')' | '}' => return self.close(first),
-            'a' if rest.starts_with("array(") => return self.open(')', "array(".len()),
+            b'{' => return self.open(b'}', 1, line),
+            b']' | b')' | b'}' => return self.close(first, line),
+            b'a' if rest.starts_with("array(") => return self.open(b')', "array(".len(), line),
             // MiniZinc gives the range of the indices: `array1d(1..4, [3, 1, 4, 2])`.
-            'a' if rest.starts_with("array1d(") => {
-                return self.open(')', rest.find(',').map_or(rest.len(), |comma| comma + 1));
+            b'a' if rest.starts_with("array1d(") => {
+                return self.open(b')', rest.find(',').map_or(rest.len(), |comma| comma + 1), line);
             }
-            '"' | '\'' => {
-                let unclosed = || Error::syntax(line, "this quote is not closed");
-                let (string, _) = rest[1..].split_once(first).ok_or_else(unclosed)?;
+            // A spreadsheet puts quotes around a cell, which may hold several numbers.
+            b'"' if is_bare => return Ok(1),
+            b'"' | b'\'' => {
+                let closed = rest[1..].split_once(first as char);
+                let (string, _) = closed.ok_or_else(|| line.fault("this quote is not closed"))?;
                 (string, string.len() + 2)
             }
-            _ => {
-                let ends_word = |mark: char| {
-                    !mark.is_ascii_digit() && (mark.is_whitespace() || ",;[](){}\"".contains(mark))
-                };
-                let length = rest.find(ends_word).unwrap_or(rest.len());
-                (&rest[..length], length)
-            }
+            _ => match rest.find(ends_word).unwrap_or(rest.len()) {
+                0 => return Ok(rest.chars().next().map_or(1, char::len_utf8)),
+                length => (&rest[..length], length),
+            },
         };
-        self.innermost.add_item(false, line)?;
-        self.words.push(word, line)?;
+        if !self.notation.word(word) {
+            return Err(misfit(line.number));
+        }
+        self.add_item(false, line)?;
         Ok(length)
     }
 
-    /// Opens a list, and passes on the length of its opening.
-    fn open(&mut self, closer: char, length: usize) -> Result<usize> {
-        let line = self.cursor.line;
-        if self.outer.len() == MOST_DEPTH {
-            return Err(Error::syntax(line, "these lists are nested too deeply"));
+    #[inline(always)]
+    fn add_item(&mut self, is_list: bool, line: Line) -> Result<()> {
+        let open = &mut self.innermost;
+        let delimiters = std::mem::take(&mut open.delimiters);
+        let has_gap = match (open.items, open.closer) {
+            (0, None) => delimiters != *self.margin.get_or_insert(delimiters),
+            (0, Some(_)) => delimiters > 0,
+            _ => delimiters > 1,
+        };
+        if has_gap {
+            return Err(line.fault(format!("cell {} is empty", open.items + 1)));
         }
-        self.innermost.add_item(true, line)?;
-        let list = OpenList { line, closer: Some(closer), ..OpenList::default() };
+        if open.items > 0 && open.holds_lists != is_list {
+            return Err(line.fault("expected a list beside the other lists"));
+        }
+        (open.items, open.holds_lists) = (open.items + 1, is_list);
+        Ok(())
+    }
+
+    /// Opens a list, and passes on the length of its opening.
+    fn open(&mut self, closer: u8, length: usize, line: Line) -> Result<usize> {
+        if self.outer.len() == MOST_DEPTH {
+            return Err(line.fault("these lists are nested too deeply"));
+        }
+        self.add_item(true, line)?;
+        let list = Open { line: line.number, closer: Some(closer), ..Open::default() };
         self.outer.push(std::mem::replace(&mut self.innermost, list));
         Ok(length)
     }
 
-    fn close(&mut self, closer: char) -> Result<usize> {
+    fn close(&mut self, closer: u8, line: Line) -> Result<usize> {
         let Some(outer) = self.outer.pop_if(|_| self.innermost.closer == Some(closer)) else {
-            return Err(Error::syntax(self.cursor.line, format!("this `{closer}` closes nothing")));
+            return Err(line.fault(format!("this `{}` closes nothing", closer as char)));
         };
         let list = std::mem::replace(&mut self.innermost, outer);
         if list.holds_lists {
-            self.gatherer.end_position()?;
+            self.notation.end_group(self.found)?;
         } else {
-            self.gatherer.take(&mut self.words, list.line)?;
+            self.notation.end_list(list.line, false, self.found)?;
         }
         Ok(1)
-    }
-
-    /// Reads a JSON object. That moves the cursor itself.
-    fn object(&mut self) -> Result<usize> {
-        let line = self.cursor.line;
-        self.innermost.add_item(true, line)?;
-        let object = fields::object(&mut self.cursor)
-            .map_err(|cause| Error::syntax(self.cursor.line, cause))?;
-        self.gatherer.take_whole(object.entry(line, &mut self.cursor.input.skipped)?)?;
-        Ok(0)
     }
 }

@@ -2,7 +2,9 @@
 
 use std::str::FromStr;
 
-use super::{Content, Entry, Written, picture, prose};
+use super::choose::{self, Meaning};
+use super::found::{Wanted, Written};
+use super::{cells, forms, prose};
 use crate::text::{self, Skipped};
 use crate::{Error, MAX_SIZE, Position, Puzzle, Result, Square};
 
@@ -34,35 +36,49 @@ impl Position {
     /// # Ok::<(), queens::Error>(())
     /// ```
     pub fn read(bytes: &[u8]) -> Result<Reading> {
-        let mut found = None;
-        let skipped = super::read(bytes, Content::Board, &mut |entry| {
-            if found.is_some() {
-                return Err(Error::syntax(entry.line, "this is a second position; give one"));
-            }
-            found = Some((entry.notation, board_of(entry)?));
-            Ok(())
+        Position::read_for_size(None, bytes)
+    }
+
+    /// [`Position::read`], where N may be known. That settles a file which could be read in two
+    /// ways. One that can only be a board of another size is still read as that.
+    pub fn read_for_size(size: Option<usize>, bytes: &[u8]) -> Result<Reading> {
+        let wanted = Wanted { answers: false, size };
+        let mut board = Board::default();
+        let (notation, skipped) = choose::read::<Board>(bytes, wanted, &mut |line, written| {
+            board.of(line, written, wanted).map(drop)
         })?;
-        let (notation, position) =
-            found.ok_or_else(|| Error::syntax(1, "there is no board here"))?;
+        let position = board.0.ok_or_else(|| Error::syntax(1, "there is no board here"))?;
         let note = note(&position, notation, &skipped, &text::decode(bytes)?);
         Ok(Reading { position, note })
     }
 }
 
+#[derive(Default)]
+struct Board(Option<Position>);
+
+impl Meaning for Board {
+    type Of = Position;
+
+    fn of(&mut self, line: usize, written: Written, _: Wanted) -> Result<&Position> {
+        Ok(self.0.insert(board_of(line, written)?))
+    }
+}
+
 /// Some kinds of list say too little to be a board.
-fn board_of(Entry { line, notation, written }: Entry) -> Result<Position> {
+fn board_of(line: usize, written: Written) -> Result<Position> {
     let ambiguous =
         |cause: &str| Error::syntax(line, format!("this is ambiguous: {cause}; draw the board"));
     let rows = match written {
-        Written::Board(position) => return Ok(position),
+        Written::Board(position) => return Ok(position.clone()),
         Written::Rows(rows) => rows,
         Written::Pairs(_) | Written::Chess(_) => {
-            let cause = format!("{notation} gives no size, and could be queens or blocked squares");
-            return Err(ambiguous(&cause));
+            return Err(ambiguous(
+                "a list of squares gives no size, and could be queens or blocked squares",
+            ));
         }
     };
     let first = u32::from(!rows.contains(&0));
-    let mut sorted = rows.clone();
+    let mut sorted = rows.to_vec();
     sorted.sort_unstable();
     // A 0 or a repeat could also stand for a column with no queen.
     if !sorted.into_iter().eq(first..first + rows.len() as u32) {
@@ -78,14 +94,20 @@ fn note(position: &Position, notation: &str, skipped: &Skipped, text: &str) -> O
     let size = position.size();
     let queens = position.queens().len();
     let blocked = position.blocked().len();
-    let has = |mark: char| text.lines().any(|line| line.contains(mark) && !prose::is_prose(line));
+    let has = |mark: char| text.lines().any(|line| line.contains(mark) && !prose::is_text(line));
     // Each of these is a queen or an open square on some sites.
     let mut doubtful = vec!['*', '#', 'X'];
     doubtful.extend((queens == 0 && blocked == size).then_some('x'));
     doubtful.retain(|&mark| blocked > 0 && has(mark));
     let mut remarks = Vec::from_iter(skipped.note());
     remarks.extend(doubtful.iter().map(|mark| format!("`{mark}` is a blocked square.")));
-    if notation == picture::DRAWN && remarks.is_empty() && !(has('0') && has('1')) {
+    // Cells, labels and a matrix's digits each leave a choice to the reader.
+    let is_plain = |line: &str| {
+        prose::lone_number(line) == Some(size)
+            || line.chars().all(|mark| mark == ' ' || cells::of_mark(mark).is_some())
+    };
+    let is_plain = text.lines().all(is_plain) && !(has('0') && has('1'));
+    if notation == forms::DRAWN && is_plain && remarks.is_empty() {
         return None;
     }
     let queens = text::plural(queens, "queen");

@@ -1,9 +1,7 @@
-//! Tells titles, remarks and fences from what could be a position. Whatever is in doubt counts as
-//! data, so it is read or refused, and never skipped.
+//! What may stand around a position: titles and remarks, labels, headers, rules and lone numbers.
 
-use super::cells::{Cell, cell};
-use super::{fen, fields};
-use crate::board::square::chess_square;
+use super::cells::{self, Cell, is_padding, parts_cells};
+use crate::board::square::{chess_square, file_number};
 
 /// So many numbers, squares or marks side by side could be a position.
 const RUN: usize = 3;
@@ -12,49 +10,51 @@ pub fn is_number(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|digit| digit.is_ascii_digit())
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    let is_separator = |mark: char| mark.is_whitespace() || ",;:=|()[]{}\"'".contains(mark);
-    text.split(is_separator).filter(|word| !word.is_empty())
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    let is_separator = |mark: char| mark.is_whitespace() || ",;=|()[]{}\"'".contains(mark);
+    text.split(is_separator).map(|word| word.trim_matches(':')).filter(|word| !word.is_empty())
 }
 
 /// Whether a word could be a row, a square or a cell of a matrix.
 fn is_value(word: &str) -> bool {
     let is_square = chess_square(word).is_some() && word.matches(char::is_alphabetic).count() < 3;
-    is_number(word) || is_square || ["True", "False", "true", "false"].contains(&word)
+    is_number(word) || is_square || (cells::of_word(word).is_some() && word.len() > 3)
 }
 
 /// Whether a word is one of some language, and no row of marks with a slip or two in it.
-fn is_text(word: &str) -> bool {
-    let letters = word.chars().filter(|&mark| mark.is_alphabetic() && cell(mark).is_none());
+fn is_language(word: &str) -> bool {
+    let letters =
+        word.chars().filter(|&mark| mark.is_alphabetic() && cells::of_mark(mark).is_none());
     // In some scripts one character is a word.
     let weight: usize = letters.map(|letter| if letter.is_ascii() { 1 } else { 2 }).sum();
     weight >= 2 && weight > word.matches(['.', '_']).count() && !is_value(word)
 }
 
-/// Whether a word is a square such as `3,2`, and no number such as `2,680` or `0,25`.
-fn is_pair(word: &str) -> bool {
-    let is_line = |part: &str| is_number(part) && part.len() < 3 && !part.starts_with('0');
-    word.split_once(',').is_some_and(|(row, column)| is_line(row) && is_line(column))
-}
-
-/// Whether some text has the start of a list of values, a pair, or a line of FEN.
-fn has_notation(text: &str) -> bool {
+/// Whether some text has the start of a list of values, a pair such as `3,2`, or ranks of FEN.
+fn has_structure(text: &str) -> bool {
     let starts_values = |rest: &str| {
-        rest.trim_start()
-            .chars()
-            .next()
-            .is_none_or(|first| first.is_ascii_digit() || "[(\"'".contains(first))
+        let first = rest.trim_start().chars().next();
+        first.is_none_or(|first| first.is_ascii_digit() || "[(\"']".contains(first))
     };
     let starts_pair = |rest: &str| {
         rest.split_once(')')
             .is_some_and(|(inside, _)| inside.contains(',') && words(inside).all(is_number))
     };
+    // `2,680` and `0,25` are numbers.
+    let is_line = |part: &str| is_number(part) && part.len() < 3 && !part.starts_with('0');
+    let is_pair = |word: &str| word.contains(',') && word.splitn(2, ',').all(is_line);
+    let is_ranks = |word: &str| {
+        // A date has three parts, and only digits.
+        let slashes = word.matches('/').count();
+        (slashes > 2 || (slashes > 0 && word.contains(['Q', 'q', 'x'])))
+            && word.chars().all(|mark| mark.is_ascii_digit() || "/QqxX*\"".contains(mark))
+    };
     text.split(['[', '{']).skip(1).any(starts_values)
         || text.split('(').skip(1).any(starts_pair)
-        || text.split_whitespace().any(|word| is_pair(word) || fen::is_one(word))
+        || text.split_whitespace().any(|word| is_pair(word) || is_ranks(word))
 }
 
-/// Whether the words of some text could be a position, or a constraint on one.
+/// Whether some text could be a position of any size, or a constraint on one.
 pub fn could_be_data(text: &str) -> bool {
     let (mut values, mut texts, mut squares) = (0, 0, 0);
     // These are since the last word of text.
@@ -64,9 +64,9 @@ pub fn could_be_data(text: &str) -> bool {
             values += 1;
             run += 1;
             squares += usize::from(!is_number(word));
-        } else if word.chars().all(|mark| cell(mark).is_some() && !mark.is_ascii_digit()) {
+        } else if word.chars().all(|mark| cells::of_mark(mark).is_some() && !mark.is_numeric()) {
             marks += word.chars().count();
-            has_queen |= word.chars().any(|mark| cell(mark) == Some(Cell::Queen));
+            has_queen |= word.chars().any(|mark| cells::of_mark(mark) == Some(Cell::Queen));
         } else {
             texts += 1;
             (run, marks, has_queen) = (0, 0, false);
@@ -75,52 +75,86 @@ pub fn could_be_data(text: &str) -> bool {
             return true;
         }
     }
-    squares > 1 || (values >= RUN && values > texts) || has_notation(text)
+    squares > 1 || (values >= RUN && values > texts) || has_structure(text)
 }
 
-/// Whether a line cannot be a position, a part of one, or a constraint.
-pub fn is_prose(line: &str) -> bool {
-    // Most lines of a long input end here.
-    if line.bytes().fold(true, |all, byte| all & (byte < b'A')) {
-        return false;
-    }
-    let line = line.trim();
-    // A dollar starts a comment in CSPLib's files.
-    if line.starts_with("```") || line.starts_with("~~~") || line.starts_with('$') {
-        return !could_be_data(line) || line.starts_with('$');
-    }
-    let has_text = line.contains('=') || words(line).any(is_text);
-    let labelled = without_label(line);
-    let is_labelled_square = chess_square(labelled).is_some_and(|(file, _)| file <= 8);
-    has_text && !is_labelled_square && !fields::is_parameter(line) && !could_be_data(line)
+/// Whether a line is a title, a remark or a Markdown fence. Whatever is in doubt is not.
+#[inline]
+pub fn is_text(line: &str) -> bool {
+    // Most lines of a long input have no letter but a mark, and end here.
+    let is_letter = |byte: u8| byte >= b'A' && !matches!(byte, b'Q' | b'[' | b']');
+    line.bytes().fold(false, |any, byte| any | is_letter(byte)) && has_only_text(line.trim())
 }
 
-/// Whether some text has a word that could be rows run together, as `2413` is.
-pub fn has_digits(text: &str) -> bool {
-    words(text).any(|word| word.len() > RUN && fits_digits(word))
+fn has_only_text(line: &str) -> bool {
+    let is_fence = line.starts_with("```") || line.starts_with("~~~");
+    let is_labelled_square = chess_square(without_label(line)).is_some_and(|(file, _)| file <= 8);
+    (is_fence || line.contains('=') || words(line).any(is_language))
+        && !is_labelled_square
+        && !is_statement(line)
+        && !could_be_data(line)
 }
 
-/// Whether each digit of a word could be a row of a board that is as wide as the word.
-pub fn fits_digits(word: &str) -> bool {
-    is_number(word)
-        && word.len() <= 9
-        && word.bytes().all(|digit| usize::from(digit - b'0') <= word.len())
+/// Whether a line starts a statement in a parameter file of CSPLib. Its name is no mere label.
+pub fn is_statement(line: &str) -> bool {
+    line.trim_start().starts_with("letting ")
 }
 
-/// Whether a line is only a stroke, as between two answers.
+/// Whether a line is only a stroke, as between two answers or under a table's header.
 pub fn is_rule(line: &str) -> bool {
-    let line = line.trim();
-    line.len() >= RUN && line.chars().all(|mark| "-=".contains(mark))
+    let line = cells::trimmed(line);
+    line.chars().all(|mark| "-=+|: ".contains(mark)) && line.matches(['-', '=', '|']).count() >= RUN
 }
 
-/// A line without a label such as `q =` or `Solution 3:`.
+/// A line without a label such as `q =`, `Solution 3:`, `3.` or `#3`.
+#[inline]
 pub fn without_label(line: &str) -> &str {
-    let line = line.trim();
-    if !line.starts_with(char::is_alphabetic) {
+    let could_end_one = |byte: u8| matches!(byte, b':' | b'=' | b'>' | b'.' | b')' | b']' | b'#');
+    if !line.bytes().fold(false, |any, byte| any | could_end_one(byte)) || is_statement(line) {
         return line;
     }
-    match line.split_once([':', '=']) {
-        Some((label, rest)) if !could_be_data(label) => rest.trim_start(),
+    let start = line.trim_start();
+    let (first, rest) = start.split_once(char::is_whitespace).unwrap_or((start, ""));
+    let ordinal = first.trim_start_matches(['#', '(', '[']).trim_end_matches(['.', ')', ']']);
+    let is_closed = first.starts_with('#') || first.ends_with(['.', ')', ']']);
+    if is_number(ordinal) && is_closed && !rest.trim().is_empty() && !rest.contains(". ") {
+        return rest;
+    }
+    let before_lists = start.split(['[', '{']).next().unwrap_or_default();
+    match before_lists.rfind([':', '=', '>']) {
+        Some(end) if !could_be_data(&start[..end]) => &start[end + 1..],
         _ => line,
     }
+}
+
+/// The number that stands alone on a line, such as a board's size or a count of the answers.
+#[inline]
+pub fn lone_number(line: &str) -> Option<usize> {
+    let digits = cells::trimmed(line).trim_start_matches('#').trim_end_matches(['.', ':', ')']);
+    if is_number(digits) { digits.parse().ok() } else { None }
+}
+
+/// The number of columns that a line names in order: `a b c`, `123`, `0,1,2` or `Q1,Q2,Q3`. One
+/// other name may come first.
+pub fn header_width(line: &str) -> Option<usize> {
+    const LONGEST: usize = 1 << 20;
+    let line = Some(line).filter(|line| line.len() < LONGEST)?;
+    let has_cells = line.trim_matches(parts_cells).contains(parts_cells);
+    let fields = line.split(|mark| parts_cells(mark) || (!has_cells && mark == ' '));
+    let mut names: Vec<&str> = fields.map(|name| name.trim_matches(is_padding)).collect();
+    names.retain(|name| !name.is_empty());
+    if let [touching] = names[..] {
+        names = touching.split_inclusive(|_| true).collect();
+    }
+    let are_in_order = |names: &[&str]| {
+        let stem = names[0].trim_end_matches(|mark: char| mark.is_ascii_digit());
+        let count =
+            |first: usize| (first..).zip(names).all(|(n, name)| *name == format!("{stem}{n}"));
+        let are_files = (1..).zip(names).all(|(file, name)| file_number(name) == Some(file));
+        // `0 1` is a row of a matrix.
+        are_files || ((names.len() > 2 || !stem.is_empty()) && (count(0) || count(1)))
+    };
+    let after_first = names.get(1..).filter(|_| !is_number(names[0])).unwrap_or_default();
+    let all = [&names[..], after_first].into_iter();
+    all.filter(|names| names.len() > 1).find(|names| are_in_order(names)).map(<[_]>::len)
 }

@@ -53,7 +53,7 @@ impl SquareArgs {
         let Some(path) = &self.board else { return Ok(None) };
         let mebibytes = if limit > MAX_SIZE { MOST_MEBIBYTES } else { 1 };
         let reading = io::read(path, mebibytes, |bytes| {
-            let reading = Position::read(bytes)?;
+            let reading = Position::read_for_size(size, bytes)?;
             let fault = match (reading.position.size(), size) {
                 (drawn, _) if drawn > limit => {
                     format!("the board is {drawn}×{drawn}, and the limit is {limit}")

@@ -186,7 +186,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     };
 
     let mut seen = Seen::new();
-    let outcome = queens::check_and_tell(source.open()?, |solution| {
+    let outcome = queens::check_for_size(size, source.open()?, |solution| {
         if let Some(fault) = demands.fault(solution.rows)? {
             return Err(Failure::new(CHECK_FAILED, format!("line {}: {fault}", solution.line)));
         }

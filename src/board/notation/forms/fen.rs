@@ -1,39 +1,31 @@
 //! A line of FEN, such as `1Q2/4/4/3x`. It may have FEN's other fields.
 
-use super::cells::{self, Cell, Row};
-use super::input::{Input, TextLine};
-use super::prose::{is_number, is_rule, without_label};
-use super::{Each, Entry, Written};
+use crate::board::notation::cells::{self, Cell, Row};
+use crate::board::notation::found::{Found, Written};
+use crate::board::notation::lines::{Input, Line, misfit};
+use crate::board::notation::prose::{lone_number, without_label};
 use crate::{MAX_DRAWN_SIZE, Position, Result};
 
-fn fields(text: &str) -> impl Iterator<Item = &str> {
-    text.trim_matches(|mark: char| mark.is_whitespace() || "\",;".contains(mark)).split_whitespace()
+pub fn read(input: &mut Input, found: &mut Found) -> Result<()> {
+    input.each_line(|line| {
+        if found.skips(line) {
+            return Ok(());
+        }
+        if let Some(number) = lone_number(line.text) {
+            return found.number(line.number, number);
+        }
+        let board = board(Line { text: cells::trimmed(without_label(line.text)), ..line })?;
+        found.position(line.number, Written::Board(&board))
+    })
 }
 
-/// Whether some text starts with ranks, most of them sound. A date or a fraction is not that.
-pub fn is_one(text: &str) -> bool {
-    let Some(first) = fields(text).next().filter(|first| first.contains('/')) else { return false };
-    let ranks = || first.split('/');
-    let size = ranks().count();
-    if size <= 3 && ranks().all(is_number) {
-        return ranks().all(|rank| rank.parse() == Ok(size));
-    }
-    2 * ranks().filter(|rank| cells_of(rank).is_some_and(|cells| !cells.is_empty())).count() > size
-}
-
-pub fn read(input: &mut Input, each: Each) -> Result<()> {
-    while input.skip(|line| !line.is_written() || is_rule(line.text))? {
-        let Some((number, text)) = input.next()? else { break };
-        let position = board(TextLine { number, text: without_label(&text) })?;
-        each(Entry { line: number, notation: "FEN", written: Written::Board(position) })?;
-    }
-    Ok(())
-}
-
-fn board(line: TextLine) -> Result<Position> {
-    let mut fields = fields(line.text);
+fn board(line: Line) -> Result<Position> {
+    let mut fields = line.text.split_whitespace();
     let ranks: Vec<&str> =
         fields.next().unwrap_or_default().splitn(MAX_DRAWN_SIZE + 1, '/').collect();
+    if ranks.len() < 2 {
+        return Err(misfit(line.number));
+    }
     if fields.any(|field| field.contains('/')) {
         return Err(line.fault("this line has more than one FEN"));
     }

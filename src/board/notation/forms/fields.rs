@@ -2,27 +2,31 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::io::Read;
 
 use serde::de::{DeserializeOwned, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::input::Input;
-use super::prose::{could_be_data, is_number};
-use super::{Entry, Written};
+use crate::board::notation::found::{Found, Written};
+use crate::board::notation::lines::{Input, misfit};
+use crate::board::notation::prose::{could_be_data, is_number, is_statement, without_label};
 use crate::text::{Skipped, quoted};
 use crate::{Error, Position, Result, Square};
 
 const MOST_BYTES: usize = 64 << 20;
-const JSON: &str = "JSON";
 
 /// What this program prints beside a position, and which follows from it.
 const DERIVED: [&str; 6] = ["attacked", "squares", "steps", "classes", "count", "seed"];
 
 /// Each name and its value, in JSON.
-pub struct Fields {
-    notation: &'static str,
+struct Fields {
+    /// CSPLib counts its `blocks` from 1, and PyCSP3's JSON from 0.
+    first_block: usize,
     named: Vec<(String, Box<RawValue>)>,
+}
+
+enum Named {
+    Rows(Vec<u32>),
+    Board(Position),
 }
 
 /// Keeps every key of an object, even one that comes twice.
@@ -37,42 +41,80 @@ impl<'de> Visitor<'de> for EveryKey {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Fields, A::Error> {
         let named = std::iter::from_fn(|| map.next_entry().transpose());
-        Ok(Fields { notation: JSON, named: named.collect::<Result<_, _>>()? })
+        Ok(Fields { first_block: 0, named: named.collect::<Result<_, _>>()? })
     }
 }
 
-/// Reads one JSON object, and not a byte more.
-pub fn object(input: impl Read) -> Result<Fields, String> {
-    let mut json = serde_json::Deserializer::from_reader(input.take(MOST_BYTES as u64));
-    json.deserialize_map(EveryKey).map_err(|error| {
-        // Its line numbers count from the object's start.
-        let cause = error.to_string();
-        format!(
-            "this is not JSON of up to 64 MiB: {}",
-            cause.split(" at line ").next().unwrap_or_default()
-        )
-    })
-}
-
-pub fn is_parameter(line: &str) -> bool {
-    line.starts_with("letting ") || line.starts_with("language ESSENCE")
-}
-
-/// Reads statements such as `letting n = 8` or `letting blocks be [[1, 5]]`, to the end of the input.
-pub fn parameters(input: &mut Input) -> Result<Entry> {
-    let mut statements: Vec<(usize, String)> = Vec::new();
-    while input.skip(|line| line.is_blank() || line.text.trim_start().starts_with("language "))? {
-        let Some((line, text)) = input.next()? else { break };
-        let (text, _comment) = text.split_once('$').unwrap_or((&text, ""));
-        match (text.trim().strip_prefix("letting "), statements.last_mut()) {
-            (Some(statement), _) => statements.push((line, statement.into())),
-            (None, Some((_, statement))) if statement.len() < MOST_BYTES => {
-                statement.extend([" ", text])
-            }
-            (None, _) => return Err(Error::syntax(line, "expected `letting`")),
+fn object(text: &str, line: usize, found: &mut Found) -> Result<()> {
+    let mut json = serde_json::Deserializer::from_str(text);
+    match json.deserialize_map(EveryKey) {
+        Ok(fields) => fields.give(line, found),
+        Err(_) if !text.contains(':') => Err(misfit(line)),
+        Err(error) => {
+            // Its own line numbers count from the object's start.
+            let cause = error.to_string();
+            let cause = cause.split(" at line ").next().unwrap_or_default();
+            Err(Error::syntax(line + error.line() - 1, format!("this is not JSON: {cause}")))
         }
     }
-    let mut fields = Fields { notation: "a parameter file of CSPLib", named: Vec::new() };
+}
+
+/// Objects, one after another or in lists. Only one is in memory at a time.
+pub fn json(input: &mut Input, found: &mut Found) -> Result<()> {
+    let (mut text, mut start) = (String::new(), 0);
+    let (mut lists, mut braces, mut is_quoted, mut is_escaped) = (0, 0, false, false);
+    input.each_line(|line| {
+        let is_outside = lists + braces == 0;
+        if is_outside && found.skips(line) {
+            return Ok(());
+        }
+        let marks = if is_outside { without_label(line.text) } else { line.text }.chars();
+        for mark in marks.chain(['\n']) {
+            match (braces, mark) {
+                (0, '{') => (text, start) = (String::new(), line.number),
+                (0, '[') => lists += 1,
+                (0, ']') if lists > 0 => lists -= 1,
+                (0, _) if mark != ',' && !mark.is_whitespace() => return Err(misfit(line.number)),
+                _ if text.len() > MOST_BYTES => {
+                    return Err(line.fault("this is past the limit of 64 MiB"));
+                }
+                _ => {}
+            }
+            text.push(mark);
+            is_quoted ^= mark == '"' && !is_escaped;
+            is_escaped = mark == '\\' && !is_escaped;
+            braces += usize::from(mark == '{' && !is_quoted);
+            if mark == '}' && !is_quoted {
+                braces -= 1;
+                (braces == 0).then(|| object(&text, start, found)).transpose()?;
+            }
+        }
+        Ok(())
+    })?;
+    match (braces, lists) {
+        (0, 0) => Ok(()),
+        (0, _) => Err(Error::syntax(start.max(1), "this list has no closing `]`")),
+        _ => object(&text, start, found),
+    }
+}
+
+/// Statements such as `letting n = 8` or `letting blocks be [[1, 5]]`.
+pub fn parameters(input: &mut Input, found: &mut Found) -> Result<()> {
+    let mut statements: Vec<(usize, String)> = Vec::new();
+    input.each_line(|line| {
+        let text = line.text.split('$').next().unwrap_or_default().trim();
+        match statements.last_mut() {
+            _ if is_statement(text) => {
+                statements.push((line.number, text["letting".len()..].into()))
+            }
+            _ if text.is_empty() || text.starts_with("language ") || found.skips_text(line) => {}
+            Some((_, statement)) if statement.len() < MOST_BYTES => statement.extend([" ", text]),
+            _ => return Err(misfit(line.number)),
+        }
+        Ok(())
+    })?;
+    let Some(&(start, _)) = statements.first() else { return Ok(()) };
+    let mut fields = Fields { first_block: 1, named: Vec::new() };
     for (line, statement) in &statements {
         let malformed = || Error::syntax(*line, "expected a name, `=`, and a number or a list");
         let (name, value) =
@@ -80,7 +122,7 @@ pub fn parameters(input: &mut Input) -> Result<Entry> {
         let value = serde_json::from_str(&without_last_commas(value)).map_err(|_| malformed())?;
         fields.named.push((name.trim().into(), value));
     }
-    fields.entry(statements.first().map_or(1, |(line, _)| *line), &mut input.skipped)
+    fields.give(start, found)
 }
 
 /// CSPLib's lists may have a comma after their last item. JSON's may not.
@@ -130,22 +172,22 @@ impl Fields {
         Ok(squares)
     }
 
-    pub(super) fn entry(mut self, line: usize, skipped: &mut Skipped) -> Result<Entry> {
-        let written = self.position(skipped).map_err(|cause| Error::syntax(line, cause))?;
-        Ok(Entry { line, notation: self.notation, written })
+    fn give(mut self, line: usize, found: &mut Found) -> Result<()> {
+        match self.position(&mut found.skipped).map_err(|cause| Error::syntax(line, cause))? {
+            Named::Rows(rows) => found.position(line, Written::Rows(&rows)),
+            Named::Board(board) => found.position(line, Written::Board(&board)),
+        }
     }
 
-    fn position(&mut self, skipped: &mut Skipped) -> Result<Written, String> {
+    fn position(&mut self, skipped: &mut Skipped) -> Result<Named, String> {
         let mut names = BTreeSet::new();
         if let Some((name, _)) = self.named.iter().find(|(name, _)| !names.insert(name)) {
             return Err(format!("{} is given twice", quoted(name)));
         }
         let size: Option<usize> = self.take("n", "the board's size")?;
         let rows: Option<Vec<u32>> = self.take("rows", "a list of numbers")?;
-        // CSPLib counts its `init` from 0 and its `blocks` from 1. PyCSP3's JSON has those from 0.
         let queens = self.take_squares([("queens", 1), ("init", 0)])?;
-        let blocked =
-            self.take_squares([("blocked", 1), ("blocks", usize::from(self.notation != JSON))])?;
+        let blocked = self.take_squares([("blocked", 1), ("blocks", self.first_block)])?;
         let size =
             size.or(rows.as_ref().map(Vec::len)).ok_or("this needs the board's size, as `n`")?;
         for (name, value) in self.named.iter().filter(|(name, _)| !DERIVED.contains(&&**name)) {
@@ -167,7 +209,7 @@ impl Fields {
         match rows {
             Some(rows) if rows.len() != size => return Err("`rows` must have `n` numbers".into()),
             Some(rows) if queens.is_empty() && blocked.is_empty() => {
-                return Ok(Written::Rows(rows));
+                return Ok(Named::Rows(rows));
             }
             Some(rows) => queens.extend(
                 rows.iter().zip(1..).map(|(&row, column)| Square::new(row as usize, column)),
@@ -175,6 +217,6 @@ impl Fields {
             None => {}
         }
         let board = Position::new(size).and_then(|board| board.with_squares(queens, blocked));
-        board.map(Written::Board).map_err(|error| error.to_string())
+        board.map(Named::Board).map_err(|error| error.to_string())
     }
 }
