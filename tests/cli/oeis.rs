@@ -151,11 +151,10 @@ fn bad_input_is_refused_before_any_counting() {
     for (file, cause) in [
         ("4 2\n5 ten\n", "line 2"),
         ("4 2\n14 365,59\n", "line 2"),
-        ("5 10\n5 10\n", "must rise"),
         ("O 1\n1 1\n", "line 1"),
         ("n,a(n)\nNaN,4\n7,40\n", "line 2"),
         ("n,a(n)\n8,92\n14,365,596\n", "more cells"),
-        ("8 92 12\n9 352 46\n", "--column"),
+        ("8 93 13\n9 353 47\n", "--column"),
         ("92\n352\n", "--from"),
         ("8 9\u{0}2\n", "control character"),
         ("# none\n", "no terms"),

@@ -123,7 +123,8 @@ fn a_check_reads_tables_and_says_which_column_it_took() {
     assert_eq!(check("", " n    all\n---  ------\n11    2,680\n12   14,200\n").ok(), terms);
     assert_eq!(check("", "11,\"2,680\"\n12,\"14,200\"\n").ok(), terms);
     let columns = "11:   341   2680  0.01\n12:  1787  14200  0.02\n";
-    check("", columns).fails(2, "pick one of 2-3 with --column");
+    assert!(check("", columns).err.contains("column 3 as A000170; column 2 as A002562"));
+    assert_eq!(check(" --column 2", columns).ok(), "11 341\n12 1787\n");
     assert_eq!(check(" --column 3", columns).ok(), terms);
     check("", "8 92 12\n12 14200\n").fails(2, "line 2: this row has fewer cells");
 }

@@ -23,7 +23,7 @@ use crate::cli::shared::terminal::Terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The sequence [default: the one that a checked file names, or A000170]
+    /// The sequence [default: those of a checked file, or A000170]
     #[arg(ignore_case = true)]
     sequence: Option<Sequence>,
     /// The last index, as in a b-file
@@ -35,7 +35,7 @@ pub struct Args {
     /// Recompute this b-file's terms; without --to, compare those of over a minute with published values
     #[arg(long, value_name = "FILE")]
     check: Option<PathBuf>,
-    /// The column of the checked file that has the terms, from 1 [default: by its heading]
+    /// The column of the checked file that has the terms, from 1 [default: each whose values are like a sequence]
     #[arg(long, value_name = "C", value_parser = args::above_zero, requires = "check")]
     column: Option<usize>,
     /// The output's form; `text` is a b-file
@@ -67,20 +67,21 @@ pub struct Args {
 }
 
 /// The counts that some terms need, each once.
-fn questions(sequence: Sequence, indices: impl Iterator<Item = usize>) -> Vec<Question> {
+fn questions(terms: impl Iterator<Item = (Sequence, usize)>) -> Vec<Question> {
     let mut questions = Vec::new();
-    for question in indices.flat_map(|index| sequence.questions(index)) {
+    for question in terms.flat_map(|(sequence, index)| sequence.questions(index)) {
         if !questions.contains(&question) {
             questions.push(question);
         }
     }
+    questions.sort_by_key(|question| question.size);
     questions
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let file = args.check.as_ref().map(|path| check::read(path, &args, terminal)).transpose()?;
     let sequence =
-        file.as_ref().map(|file| file.sequence).or(args.sequence).unwrap_or(Sequence::A000170);
+        file.as_ref().map(|parts| parts[0].sequence).or(args.sequence).unwrap_or(Sequence::A000170);
     let mut output = Output::new(args.format, sequence);
     let outcome = compute(args, sequence, file, &mut output, terminal);
     output.finish(outcome)
@@ -89,7 +90,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
 fn compute(
     args: Args,
     sequence: Sequence,
-    file: Option<check::File>,
+    file: Option<Vec<check::Part>>,
     output: &mut Output,
     terminal: &Terminal,
 ) -> Outcome {
@@ -106,12 +107,13 @@ fn compute(
     }
 
     let questions = match &file {
-        None => questions(sequence, from..=to),
+        None => questions((from..=to).map(|index| (sequence, index))),
         // Without --to, a check recomputes only what is quick.
-        Some(file) => questions(
-            sequence,
-            file.terms.iter().map(|term| term.index).filter(|&index| Some(index) <= args.to),
-        ),
+        Some(parts) => questions(parts.iter().flat_map(|part| {
+            let last = args.to.map(|to| to.min(part.sequence.last()));
+            let indices = part.terms.iter().map(|term| term.index);
+            indices.filter(move |&index| Some(index) <= last).map(|index| (part.sequence, index))
+        })),
     };
     let shard = args.shard.unwrap_or(Shard::WHOLE);
     if let Some(directory) = args.checkpoint {
@@ -137,12 +139,11 @@ fn compute(
 
     io::end_with_the_reader();
     if let Some(file) = file {
-        terminal.note(&format!("Checking the file as {sequence}."));
         return check::run(terms, &file, args.to, output);
     }
     terminal.note(&format!("Computing {sequence}."));
     for index in from..=to {
-        output.term(index, terms.compute(index)?)?;
+        output.term(sequence, index, terms.compute(index)?)?;
     }
     Ok(())
 }

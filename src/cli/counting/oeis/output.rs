@@ -26,15 +26,20 @@ pub struct Output {
     format: TextOrJson,
     sequence: Sequence,
     terms: Vec<TermJson>,
-    pub verdicts: Option<Verdicts>,
+    /// For each sequence of a checked file. The first is that of the terms.
+    pub verdicts: Vec<(Sequence, Verdicts)>,
 }
 
 impl Output {
     pub fn new(format: TextOrJson, sequence: Sequence) -> Output {
-        Output { format, sequence, terms: Vec::new(), verdicts: None }
+        Output { format, sequence, terms: Vec::new(), verdicts: Vec::new() }
     }
 
-    pub fn term(&mut self, index: usize, value: u128) -> Outcome {
+    /// A b-file is of one sequence, so the terms of any other are left out.
+    pub fn term(&mut self, sequence: Sequence, index: usize, value: u128) -> Outcome {
+        if sequence != self.sequence {
+            return Ok(());
+        }
         self.terms.push(TermJson { index, value: value.to_string() });
         match self.format {
             TextOrJson::Text => io::write_line(format_args!("{index} {value}")),
@@ -45,8 +50,12 @@ impl Output {
     /// A run that failed or was stopped still gives the terms that it had found.
     pub fn finish(self, outcome: Outcome) -> Outcome {
         let mut json = json!({ "sequence": self.sequence.to_string(), "terms": self.terms });
-        if let Some(verdicts) = self.verdicts {
-            json["file"] = json!(verdicts);
+        for (sequence, verdicts) in self.verdicts {
+            if sequence == self.sequence {
+                json["file"] = json!(verdicts);
+            } else {
+                json["other_sequences"][sequence.to_string()] = json!(verdicts);
+            }
         }
         match (outcome, self.format) {
             (Err(failure), _) => Err(failure.with(json)),

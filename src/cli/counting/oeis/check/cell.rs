@@ -1,10 +1,5 @@
 //! What the text of one cell of a table means.
 
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    let is_separator = |mark: char| mark.is_whitespace() || ",;|=()[]{}\"*`".contains(mark);
-    text.split(is_separator).filter(|word| !word.is_empty())
-}
-
 fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|digit| digit.is_ascii_digit())
 }
@@ -12,7 +7,6 @@ fn is_number(text: &str) -> bool {
 /// The digits of a whole number, with no leading zero. It may have marks between its thousands, as
 /// `2,680` and `2.680` have, or a fraction of zero, as `92.0` has.
 pub fn digits(cell: &str) -> Option<String> {
-    let cell = cell.trim_matches(['[', ']', '{', '}']).trim_end_matches(':');
     let whole = match cell.split_once('.') {
         Some((whole, fraction)) if fraction.bytes().all(|digit| digit == b'0') => whole,
         _ => cell,
@@ -28,6 +22,33 @@ pub fn digits(cell: &str) -> Option<String> {
     let digits = groups.concat();
     let start = digits.find(|digit| digit != '0').unwrap_or(digits.len() - 1);
     Some(digits[start..].to_owned())
+}
+
+/// The whole number in a cell. It may have a remark after it, as `92 (new)` has, and it is negative
+/// after some overflows.
+pub fn value(cell: &str) -> Option<String> {
+    let starts_a_remark = |&(space, _): &(usize, &str)| {
+        cell[space + 1..].starts_with(|next: char| !next.is_ascii_digit())
+    };
+    let end = cell.match_indices(' ').find(starts_a_remark).map_or(cell.len(), |(space, _)| space);
+    let number = cell[..end].trim_end_matches([':', '.', '*', '†']);
+    match number.strip_prefix('-') {
+        Some(magnitude) => Some(format!("-{}", digits(magnitude)?)),
+        None => digits(number),
+    }
+}
+
+/// The index in a cell, such as `8`, `N=8` or `8x8`.
+pub fn index(cell: &str) -> Option<usize> {
+    let cell = cell.rsplit('=').next()?.trim();
+    let side = cell.split_once(['x', '×']).filter(|(a, b)| a.trim() == b.trim());
+    value(side.map_or(cell, |(side, _)| side.trim()))?.parse().ok()
+}
+
+/// Whether a cell is a name or a remark, and no number with a slip in it.
+pub fn is_word(cell: &str) -> bool {
+    let is_long = cell.matches(char::is_alphabetic).count() > 1 || cell.eq_ignore_ascii_case("n");
+    is_long && !cell.starts_with('#') && !is_missing(cell)
 }
 
 /// Whether a cell says that it has no value.
@@ -46,35 +67,4 @@ pub fn sequences_in(text: &str) -> Vec<String> {
         .filter(|digits| digits.len() == 6 && is_number(digits))
         .map(|digits| format!("A{digits}"))
         .collect()
-}
-
-pub fn is_index_heading(heading: &str) -> bool {
-    ["n", "size", "board size"].contains(&heading.trim_end_matches(':').to_lowercase().as_str())
-}
-
-/// What a column holds, by its heading.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Topic {
-    Solutions,
-    Classes,
-    /// What a solver measured of itself.
-    Effort,
-    Unknown,
-}
-
-pub fn topic(heading: &str) -> Topic {
-    let heading = heading.to_lowercase();
-    let has = |names: &str| {
-        let mut words = heading.split(|mark: char| !mark.is_alphabetic());
-        words.any(|word| names.split(' ').any(|name| name == word))
-    };
-    if has("time seconds secs sec s ms us ns elapsed nodes steps calls threads memory") {
-        Topic::Effort
-    } else if has("unique fundamental classes inequivalent") {
-        Topic::Classes
-    } else if has("solutions total all count") || heading == "a(n)" || heading == "q(n)" {
-        Topic::Solutions
-    } else {
-        Topic::Unknown
-    }
 }

@@ -2,12 +2,14 @@
 
 mod cell;
 mod file;
+mod likeness;
+mod reading;
 mod table;
 
 use std::collections::BTreeMap;
 
 use file::Term;
-pub use file::{File, read};
+pub use file::{Part, read};
 use queens::{Question, Subset};
 
 use super::output::{Output, Verdicts};
@@ -53,36 +55,73 @@ impl Fate {
     }
 }
 
-/// Prints the recomputed terms that agree with the file, and names all that differ.
-pub fn run(
-    mut terms: Terms,
-    File { terms: file, missing, .. }: &File,
+/// Prints the recomputed terms of the first part that agree with the file, and names all that differ.
+pub fn run(mut terms: Terms, parts: &[Part], to: Option<usize>, output: &mut Output) -> Outcome {
+    let mut faults = Vec::new();
+    for part in parts {
+        terms.sequence = part.sequence;
+        terms.terminal.note(&format!("Checking the file as {}.", part.sequence));
+        let verdicts = judge(&mut terms, part, to, output)?;
+        let in_file = verdicts.checked.len() + verdicts.unchecked.len();
+        let described = format!("{} of {}", format::plural(in_file, "term"), part.sequence);
+        if !verdicts.differing.is_empty() {
+            faults.push(format!("{} of the file's {described}", verdicts.differing.len()));
+        }
+        output.verdicts.push((part.sequence, verdicts));
+    }
+    if !faults.is_empty() {
+        return Err(Failure::new(CHECK_FAILED, format!("{} did not agree", faults.join(", and "))));
+    }
+    let checked = output.verdicts.iter().filter(|(_, verdicts)| !verdicts.checked.is_empty());
+    let describe = |(sequence, verdicts): &(Sequence, Verdicts)| {
+        format!("{} of {sequence}", format::plural(verdicts.checked.len(), "term"))
+    };
+    let checked = checked.map(describe).collect::<Vec<_>>().join(" and ");
+    if checked.is_empty() {
+        let cause = format!("no term of {} in this file could be checked", parts[0].sequence);
+        return Err(Failure::new(UNFINISHED, cause));
+    }
+    terms.terminal.note(&match output.verdicts.iter().map(|(_, it)| it.unchecked.len()).sum() {
+        0usize => format!("The file is right in its {checked}."),
+        left => format!("Checked {checked}, and found no fault. That leaves {left} unchecked."),
+    });
+    Ok(())
+}
+
+fn judge(
+    terms: &mut Terms,
+    part: &Part,
     to: Option<usize>,
     output: &mut Output,
-) -> Outcome {
+) -> Outcome<Verdicts> {
     let (sequence, terminal) = (terms.sequence, terms.terminal);
     let mut fates = BTreeMap::<Fate, Vec<usize>>::new();
-    fates.extend((!missing.is_empty()).then(|| (Fate::Missing, missing.clone())));
+    fates.extend((!part.missing.is_empty()).then(|| (Fate::Missing, part.missing.clone())));
     let mut verdicts = Verdicts::default();
     let mut is_quick = true;
-    for term @ Term { line, index, value } in file {
-        let (fate, fault) = match to {
-            _ if *index > sequence.last() => (Fate::PastTheLimit, None),
-            Some(to) if *index > to => (Fate::PastTo, None),
-            _ => {
-                is_quick = is_quick && (to.is_some() || terms.is_quick(*index)?);
-                if is_quick {
-                    recompute(&mut terms, term, output)?
-                } else {
-                    look_up(&terms, term, file)
+    for same_index in part.terms.chunk_by(|a, b| a.index == b.index) {
+        let index = same_index[0].index;
+        let is_in_reach = index <= sequence.last().min(to.unwrap_or(usize::MAX));
+        is_quick = is_in_reach && is_quick && (to.is_some() || terms.is_quick(index)?);
+        let total = is_quick.then(|| terms.compute(index)).transpose()?;
+        for term @ Term { place, value, .. } in same_index {
+            let (fate, fault) = match total {
+                Some(total) => {
+                    (Fate::Recomputed, (total.to_string() != *value).then(|| format!("is {total}")))
                 }
+                None if index > sequence.last() => (Fate::PastTheLimit, None),
+                None if !is_in_reach => (Fate::PastTo, None),
+                None => look_up(terms, term, &part.terms),
+            };
+            if let Some(fault) = fault {
+                terminal.error(&format!("{place}: a({index}) {fault}, but the file has {value}"));
+                add_once(&mut verdicts.differing, index);
             }
-        };
-        if let Some(fault) = fault {
-            terminal.error(&format!("line {line}: a({index}) {fault}, but the file has {value}"));
-            verdicts.differing.push(*index);
+            add_once(fates.entry(fate).or_default(), index);
         }
-        fates.entry(fate).or_default().push(*index);
+        if let Some(total) = total.filter(|_| verdicts.differing.last() != Some(&index)) {
+            output.term(sequence, index, total)?;
+        }
     }
 
     for (&fate, indices) in &fates {
@@ -100,50 +139,19 @@ pub fn run(
     }
     verdicts.checked.sort_unstable();
     verdicts.unchecked.sort_unstable();
-    let checked = verdicts.checked.len();
-    let differing = verdicts.differing.len();
-    output.verdicts = Some(verdicts);
-    let in_file = file.len() + missing.len();
-    let terms = |count| format!("{} of {sequence}", format::plural(count, "term"));
-    match (checked, differing) {
-        (0, 0) => Err(Failure::new(
-            UNFINISHED,
-            format!("no term of {sequence} in this file could be checked"),
-        )),
-        (_, 0) => {
-            terminal.note(&match in_file - checked {
-                0 => format!("The file is right in its {}.", terms(checked)),
-                left => format!(
-                    "Checked {}, and found no fault. That leaves {left} unchecked.",
-                    terms(checked)
-                ),
-            });
-            Ok(())
-        }
-        _ => Err(Failure::new(
-            CHECK_FAILED,
-            format!("{differing} of the file's {} did not agree", terms(in_file)),
-        )),
-    }
+    Ok(verdicts)
 }
 
-fn recompute(
-    terms: &mut Terms,
-    Term { index, value, .. }: &Term,
-    output: &mut Output,
-) -> Outcome<(Fate, Option<String>)> {
-    let total = terms.compute(*index)?;
-    if total.to_string() != *value {
-        return Ok((Fate::Recomputed, Some(format!("is {total}"))));
+fn add_once(rising: &mut Vec<usize>, index: usize) {
+    if rising.last() != Some(&index) {
+        rising.push(index);
     }
-    output.term(*index, total)?;
-    Ok((Fate::Recomputed, None))
 }
 
 /// Judges a term by what others have found.
 fn look_up(
     terms: &Terms,
-    Term { line, index, value }: &Term,
+    Term { place, index, value }: &Term,
     file: &[Term],
 ) -> (Fate, Option<String>) {
     let (sequence, value) = (terms.sequence, value.parse::<u128>().ok());
@@ -166,7 +174,7 @@ fn look_up(
     match sequence.reported(*index, source) {
         Some(reported) if value == Some(reported) => return (Fate::Unconfirmed, None),
         Some(reported) => terms.terminal.warn(&format!(
-            "Warning: line {line}: a({index}) differs from {reported}, which rests on one \
+            "Warning: {place}: a({index}) differs from {reported}, which rests on one \
              unconfirmed run."
         )),
         None => {}
