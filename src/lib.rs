@@ -67,7 +67,7 @@ pub use simd::Simd;
 /// The machine that counts run on, and what a program may do to its own process and threads.
 pub mod machine {
     pub use crate::platform::{
-        CoreKind, Machine, available_memory, pin_this_thread, pinning_order, prepare_process,
+        CoreKind, Machine, available_memory, pin_this_thread, pinning_order, prepare_process, sync,
         usable_cpus,
     };
 }

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 /// Puts a file's data on its disk. Tells whether the file system can do that.
-pub(crate) fn sync(file: &File) -> io::Result<bool> {
+pub fn sync(file: &File) -> io::Result<bool> {
     let synced = file.sync_data();
     // The standard library asks for `F_FULLFSYNC`, which SMB shares and some disks lack.
     #[cfg(target_os = "macos")]
@@ -39,6 +39,16 @@ pub(crate) fn is_removed(error: &io::Error) -> bool {
         || (cfg!(windows) && matches!(error.raw_os_error(), Some(ACCESS_DENIED | DELETE_PENDING)))
 }
 
+/// Whether an error in adding to a file is a refusal to do that at all, as by the mount of an object
+/// store. A lack of permission is another error.
+pub(crate) fn cannot_append(error: &io::Error) -> bool {
+    #[cfg(unix)]
+    if matches!(error.raw_os_error(), Some(libc::EPERM | libc::EBADF | libc::ESPIPE)) {
+        return true;
+    }
+    is_unsupported(error)
+}
+
 /// The directory that holds a file.
 pub(crate) fn parent_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
@@ -67,6 +77,12 @@ mod tests {
             let error = io::Error::from_raw_os_error(code);
             (is_unsupported(&error), is_removed(&error))
         };
+        #[cfg(unix)]
+        assert_eq!(
+            [libc::EPERM, libc::EBADF, libc::ENOTSUP, libc::EACCES, libc::ENOSPC]
+                .map(|code| cannot_append(&io::Error::from_raw_os_error(code))),
+            [true, true, true, false, false]
+        );
         assert_eq!(excuses.map(meanings), [(true, false); 2]);
         assert_eq!(removals.map(meanings), [(false, true); 2]);
         assert_eq!(faults.map(meanings), [(false, false); 2]);

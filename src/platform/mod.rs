@@ -16,7 +16,8 @@ mod scheduler;
 mod windows;
 
 pub(crate) use clock::CpuTimer;
-pub(crate) use files::{is_removed, parent_of, sync, sync_parent};
+pub use files::sync;
+pub(crate) use files::{cannot_append, is_removed, parent_of, sync_parent};
 #[cfg(not(any(windows, target_os = "macos")))]
 use linux as system;
 pub use machine::{CoreKind, Machine};

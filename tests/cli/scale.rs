@@ -195,7 +195,7 @@ fn a_report_is_saved_beside_the_table_and_keeps_its_label() {
     sandbox.write("board.json", r#"{"n": 8}"#);
     for file in ["p.svg", "board.json"] {
         let before = sandbox.read(file);
-        scale(&format!("--save {file}")).fails(2, "not a report");
+        scale(&format!("--save {file}")).fails(2, "not one report");
         assert_eq!(sandbox.read(file), before);
     }
     scale("--save new --plot ./new").fails(2, "the same file");

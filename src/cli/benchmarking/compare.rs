@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::report::plot::{Plot, PlotFile, Series};
 use super::report::{self, Report, Row, Workload, interval, printable};
-use crate::cli::shared::args::TextOrJson;
+use crate::cli::shared::args::{self, TextOrJson};
 use crate::cli::shared::failure::{Failure, Outcome};
 use crate::cli::shared::terminal::Terminal;
 use crate::cli::shared::{format, io};
@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", value_parser = report::label)]
     label: Vec<String>,
     /// Overlay them in this SVG file
-    #[arg(long, value_name = "FILE.svg")]
+    #[arg(long, value_name = "FILE.svg", value_parser = args::output_path())]
     plot: Option<PathBuf>,
     /// The output's form
     #[arg(long, default_value = "text")]
@@ -154,7 +154,11 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let names = args.files.iter().map(|path| printable(&path.to_string_lossy()));
     let columns: Vec<Column> =
         names.zip(&reports).map(|(file, report)| Column::new(file, report, &reports[0])).collect();
-    for Column { file, mismatch, .. } in &columns {
+    for Column { file, mismatch, report, .. } in &columns {
+        if report.incomplete {
+            terminal
+                .warn(&format!("{file} is incomplete: it was stopped before its last timings."));
+        }
         if let Some(cause) = mismatch {
             terminal.warn(&format!(
                 "The workload of {file} does not compare with that of {}: {cause}.",

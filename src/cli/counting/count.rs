@@ -28,7 +28,7 @@ pub struct Args {
     #[command(flatten)]
     run: RunArgs,
     /// Record progress here; the same command starts, resumes and reprints
-    #[arg(long, value_name = "FILE", help_heading = "Long runs")]
+    #[arg(long, value_name = "FILE", value_parser = args::output_path(), help_heading = "Long runs")]
     checkpoint: Option<PathBuf>,
     /// Do part I of K; the checkpoint is the shard's result, for `queens merge`
     #[arg(long, value_name = "I/K", requires = "checkpoint", help_heading = "Long runs")]

@@ -171,6 +171,14 @@ fn slurm_time(text: &str) -> Option<Duration> {
     ))
 }
 
+/// A file to write. Elsewhere `-` is a standard stream, so it is no file's name here.
+pub fn output_path() -> impl TypedValueParser<Value = std::path::PathBuf> {
+    clap::builder::PathBufValueParser::new().try_map(|path| match path.as_os_str() == "-" {
+        true => Err("this must be a file, and cannot be stdout; write ./- for one of that name"),
+        false => Ok(path),
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

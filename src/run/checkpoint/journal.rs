@@ -99,8 +99,20 @@ impl Journal {
         Error::Io(self.path.clone(), error)
     }
 
+    /// An error in adding to the file, with its likely cause, or else with this advice.
+    fn not_added(&self, error: io::Error, advice: &str) -> Error {
+        let advice = match platform::cannot_append(&error) {
+            true => {
+                "; a mount of an object store, such as S3, cannot append to a file, so keep the \
+                 checkpoint on a disk and copy it there"
+            }
+            false => advice,
+        };
+        self.failed(io::Error::new(error.kind(), format!("{error}{advice}")))
+    }
+
     fn check_writable(&mut self) -> Result<()> {
-        self.read_only.take().map_or(Ok(()), |error| Err(self.failed(error)))
+        self.read_only.take().map_or(Ok(()), |error| Err(self.not_added(error, "")))
     }
 
     pub fn reader(&self) -> Result<Reader> {
@@ -118,7 +130,7 @@ impl Journal {
         let end = sound
             .map_or(Ok(()), |sound| self.file.set_len(sound))
             .and_then(|()| self.file.seek(SeekFrom::End(0)));
-        self.length = end.map_err(|error| self.failed(error))?;
+        self.length = end.map_err(|error| self.not_added(error, ""))?;
         let is_new = self.length == 0;
         self.unsaved.extend(is_new.then(|| header.line()));
         self.unsaved.extend(run.map(|run| Entry::Run(Some(run.into())).line(seal)));
@@ -191,9 +203,7 @@ impl Journal {
             if error.kind() == ErrorKind::StaleNetworkFileHandle {
                 return self.lost();
             }
-            let cause =
-                format!("{error}; what was saved is kept, and the same command goes on from it");
-            self.failed(io::Error::new(error.kind(), cause))
+            self.not_added(error, "; what was saved is kept, and the same command goes on from it")
         })
     }
 

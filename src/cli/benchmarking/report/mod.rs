@@ -57,6 +57,9 @@ pub struct Report {
     /// The name that its user gave it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
+    /// Whether it was stopped before all its timings were made.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub incomplete: bool,
     pub date: Option<String>,
     compiler: Option<String>,
     pub machine: Description,
@@ -66,12 +69,8 @@ pub struct Report {
 }
 
 /// What `scale --save` may replace.
-pub const REPORT: FileKind = FileKind { name: "a report of `queens scale`", starts: starts_report };
-
-fn starts_report(text: &str) -> bool {
-    let is_object = text.trim_start_matches('\u{feff}').trim_start().starts_with('{');
-    is_object && ["\"machine\"", "\"physical_cores\""].iter().all(|key| text.contains(key))
-}
+pub const REPORT: FileKind =
+    FileKind { name: "one report of `queens scale`", is: |bytes| Report::read(bytes).is_ok() };
 
 /// The longest label, in characters.
 const LONGEST_LABEL: usize = 40;
@@ -88,6 +87,7 @@ impl Report {
         Report {
             version: env!("CARGO_PKG_VERSION").into(),
             label: None,
+            incomplete: false,
             date: Some(humantime::format_rfc3339_seconds(SystemTime::now()).to_string()),
             compiler: Some(env!("QUEENS_COMPILER").into()),
             machine,

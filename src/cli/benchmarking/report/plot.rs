@@ -60,14 +60,17 @@ pub struct Plot {
     pub series: Vec<Series>,
 }
 
-const SVG: FileKind = FileKind { name: "an SVG picture", starts: starts_svg };
+const SVG: FileKind = FileKind { name: "an SVG picture", is: is_svg };
 
-/// Whether the first element of some XML is `svg`.
-fn starts_svg(text: &str) -> bool {
+/// Whether some XML is one `svg` element.
+fn is_svg(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
     let mut pieces = text.trim_start_matches('\u{feff}').split('<');
     let starts_with_a_tag = pieces.next().is_some_and(|before| before.trim().is_empty());
     let first_element = pieces.find(|tag| !tag.starts_with(['?', '!']));
-    starts_with_a_tag && first_element.is_some_and(|tag| tag.starts_with("svg"))
+    starts_with_a_tag
+        && first_element.is_some_and(|tag| tag.starts_with("svg"))
+        && text.trim_end().ends_with('>')
 }
 
 /// Where a plot is to go.
@@ -157,8 +160,11 @@ impl Plot {
         let workload = &report.workload;
         Plot {
             title: format!(
-                "{name}: {} with {}, N = {}",
-                workload.engine, workload.simd, workload.n
+                "{name}: {} with {}, N = {}{}",
+                workload.engine,
+                workload.simd,
+                workload.n,
+                if report.incomplete { " (incomplete)" } else { "" }
             ),
             score_unit: None,
             series: vec![Series::new("one count", report, |row| row.speedup), control],

@@ -141,6 +141,7 @@ impl Report {
         }
         let notes = [
             (true, "`control` is the efficiency of independent counts: what the machine allows."),
+            (self.incomplete, "This report is incomplete: it was stopped before its last timings."),
             (self.results.iter().any(|row| row.noisy), "`~` marks a noisy row."),
             (
                 self.results.iter().any(|row| row.oversubscribed),
@@ -197,6 +198,7 @@ impl Report {
                 ("frequency_mhz", or_empty(machine.frequency_mhz)),
                 ("governor", or_empty(machine.governor.as_ref())),
                 ("core_kinds", self.core_kinds()),
+                ("incomplete", self.incomplete.to_string()),
             ]
         };
         let mut writer = csv::Writer::from_writer(out);

@@ -12,10 +12,10 @@ use super::machine;
 use super::report::plot::{Plot, PlotFile};
 use super::report::{self, REPORT, Report, Row, Timing, Workload};
 use crate::cli::shared::args::NumberList;
-use crate::cli::shared::failure::{CHECK_FAILED, Failure, Outcome};
+use crate::cli::shared::failure::{CHECK_FAILED, Failure, Outcome, STOPPED, UNFINISHED};
 use crate::cli::shared::output_file::OutputFile;
 use crate::cli::shared::terminal::Terminal;
-use crate::cli::shared::{args, format, io};
+use crate::cli::shared::{args, format, io, process};
 
 /// Results compare only within one workload version. Raise it when a change to an engine's jobs or
 /// kernels moves its times.
@@ -59,13 +59,13 @@ pub struct Args {
     #[arg(long)]
     pin: bool,
     /// Also keep the report in this file, for `queens compare`
-    #[arg(long, value_name = "FILE.json")]
+    #[arg(long, value_name = "FILE.json", value_parser = args::output_path())]
     save: Option<PathBuf>,
     /// A name for the report, which tables and plots then show
     #[arg(long, value_name = "NAME", value_parser = report::label)]
     label: Option<String>,
     /// Draw the speed-up to this SVG file
-    #[arg(long, value_name = "FILE.svg")]
+    #[arg(long, value_name = "FILE.svg", value_parser = args::output_path())]
     plot: Option<PathBuf>,
     /// The output's form
     #[arg(long, default_value = "table")]
@@ -90,6 +90,14 @@ fn default_threads(cores: usize, cpus: usize) -> Vec<usize> {
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Outcome {
+    // A benchmark cannot go on from where it was stopped.
+    benchmark(args, terminal).map_err(|failure| match failure.code {
+        STOPPED => Failure::new(UNFINISHED, "stopped before anything was timed"),
+        _ => failure,
+    })
+}
+
+fn benchmark(args: Args, terminal: &Terminal) -> Outcome {
     let machine = machine::describe();
     let (cores, cpus) =
         (machine.allowed_cores.unwrap_or(machine.physical_cores), machine.usable_cpus);
@@ -99,8 +107,9 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     if args.pin && pins.is_empty() {
         terminal.warn("Pinning is unavailable on this system, so the workers are not pinned.");
     }
+    let stop = process::cancel_on_signals()?;
     let bench = Bench {
-        counter: Counter::new().engine(args.engine).simd(args.simd),
+        counter: Counter::new().engine(args.engine).simd(args.simd).cancel_token(stop.clone()),
         engine: args.engine,
         pins,
     };
@@ -130,34 +139,27 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let control_repeats =
         repeats_for(core_seconds * if control == puzzle { 1.0 } else { control_share });
 
-    // Runs are interleaved, so that a slow spell of the machine falls on every row alike.
-    let mut timings = vec![Vec::new(); threads.len()];
-    for run in 1..=runs {
-        for (&count, timings) in threads.iter().zip(&mut timings) {
-            let timed = bench.together(
-                &puzzle,
-                count,
-                repeats_for(core_seconds / count.min(cpus) as f64),
-            )?;
-            if timed.count.total != warm_up.count.total {
-                let cause = format!(
-                    "{} gave {}, but the warm-up gave {}",
-                    format::plural(count, "thread"),
-                    timed.count.total,
-                    warm_up.count.total
-                );
-                return Err(Failure::new(CHECK_FAILED, cause));
-            }
-            let control = match count {
-                1 if control == puzzle => timed.seconds,
-                _ => {
-                    bench.apart(&control, count, control_repeats.div_ceil(count.div_ceil(cpus)))?
-                }
-            };
-            timings.push(Timing { seconds: timed.seconds, busy: timed.busy, control });
+    let time = |count: usize| {
+        if stop.is_cancelled() {
+            return Err(queens::Error::Cancelled.into());
         }
-        terminal.summary(&format!("Run {run} of {runs} is done."));
-    }
+        let repeats = repeats_for(core_seconds / count.min(cpus) as f64);
+        let timed = bench.together(&puzzle, count, repeats)?;
+        let [total, expected] = [timed.count.total, warm_up.count.total];
+        if total != expected {
+            let threads = format::plural(count, "thread");
+            let cause = format!("{threads} gave {total}, but the warm-up gave {expected}");
+            return Err(Failure::new(CHECK_FAILED, cause));
+        }
+        let control = match count {
+            1 if control == puzzle => timed.seconds,
+            _ => bench.apart(&control, count, control_repeats.div_ceil(count.div_ceil(cpus)))?,
+        };
+        Ok(Timing { seconds: timed.seconds, busy: timed.busy, control })
+    };
+    let timings = in_turn(&threads, runs, time, terminal)?;
+    let runs_done = timings.iter().map(Vec::len).min().unwrap_or(0);
+    let is_incomplete = runs_done < runs || timings.len() < threads.len();
 
     let workload = Workload {
         version: workload_version(warm_up.count.engine),
@@ -167,7 +169,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
         simd: warm_up.count.simd.to_string(),
         depth: warm_up.depth,
         jobs: warm_up.jobs,
-        runs,
+        runs: runs_done,
         pinned_to: bench.pins,
         steps: Some(warm_up.count.examined.max(1) as f64),
         control_n: Some(control.size()),
@@ -175,6 +177,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let rows = Row::all(&workload, &threads, &timings, cpus);
     let mut report = Report::new(machine, workload, rows);
     report.label = args.label;
+    report.incomplete = is_incomplete;
     // The files go first, so that a reader who closes the pipe does not lose them.
     let saved = save.map_or(Ok(()), |file| {
         let json = serde_json::to_string(&report).map_err(std::io::Error::from)?;
@@ -186,7 +189,36 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
         Format::Csv => io::write(|out| report.csv(out)),
         Format::Json => io::write_json(&report),
     };
-    saved.and(plotted).and(printed)
+    saved.and(plotted).and(printed)?;
+    if is_incomplete {
+        return Err(Failure::new(UNFINISHED, "stopped early, so this report is incomplete"));
+    }
+    Ok(())
+}
+
+/// The timings of each thread count. They take turns, so that a slow spell of the machine falls on
+/// every row alike. After a stop, they are those so far, of the first few thread counts.
+fn in_turn(
+    threads: &[usize],
+    runs: usize,
+    time: impl Fn(usize) -> Outcome<Timing>,
+    terminal: &Terminal,
+) -> Outcome<Vec<Vec<Timing>>> {
+    let mut timings = vec![Vec::new(); threads.len()];
+    for run in 1..=runs {
+        for (row, &count) in threads.iter().enumerate() {
+            match time(count) {
+                Ok(timing) => timings[row].push(timing),
+                Err(failure) if failure.code == STOPPED && !timings[0].is_empty() => {
+                    timings.retain(|row| !row.is_empty());
+                    return Ok(timings);
+                }
+                Err(failure) => return Err(failure),
+            }
+        }
+        terminal.summary(&format!("Run {run} of {runs} is done."));
+    }
+    Ok(timings)
 }
 
 /// Independent counts take as long on any number of threads. So where there are many thread counts,

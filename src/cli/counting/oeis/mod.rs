@@ -44,7 +44,7 @@ pub struct Args {
     #[command(flatten)]
     run: RunArgs,
     /// Record each count in this directory; the same command goes on after an interruption
-    #[arg(long, value_name = "DIR", help_heading = "Long runs")]
+    #[arg(long, value_name = "DIR", value_parser = args::output_path(), help_heading = "Long runs")]
     checkpoint: Option<PathBuf>,
     /// Go on from the sound records of damaged checkpoints, keeping a copy of each
     #[arg(long, requires = "checkpoint", help_heading = "Long runs")]
