@@ -1,6 +1,6 @@
 //! Plays a search on a terminal, in place. The last frame stays.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
@@ -14,6 +14,8 @@ use crate::cli::shared::{format, process};
 
 /// The longest wait for a key before it looks for a signal.
 const TICK: Duration = Duration::from_millis(50);
+/// With a shorter wait, `crossterm` does not look for keys at all.
+const LEAST_WAIT: Duration = Duration::from_millis(1);
 /// The numbers over the board, the four lines below it, and the cursor's own.
 const OTHER_LINES: usize = 6;
 
@@ -63,15 +65,16 @@ impl Request {
         let start = Instant::now();
         loop {
             let left = delay.map_or(TICK, |delay| delay.saturating_sub(start.elapsed()));
-            if stop.is_cancelled() {
+            // A terminal that has hung up is none any more.
+            if stop.is_cancelled() || !io::stdout().is_terminal() {
                 return Ok(Request::Quit);
-            } else if event::poll(left.min(TICK))? {
+            } else if event::poll(left.clamp(LEAST_WAIT, TICK))? {
                 if let Event::Key(key) = event::read()?
                     && let Some(request) = Request::of(key)
                 {
                     return Ok(request);
                 }
-            } else if left.is_zero() {
+            } else if left <= TICK && delay.is_some() {
                 return Ok(Request::GoOn);
             }
         }
