@@ -1,11 +1,13 @@
 //! `queens stress`: loads every CPU with counts whose answers are known.
 
+mod clock;
 mod report;
 mod round;
 mod worker;
 
 use std::time::{Duration, Instant};
 
+use clock::ActiveClock;
 use indicatif::{ProgressBar, ProgressStyle};
 use queens::{Counter, Error, Simd};
 use report::{Report, Setting};
@@ -111,6 +113,7 @@ fn work(
         let mut watched = Instant::now();
         while !threads.iter().all(|thread| thread.is_finished()) {
             std::thread::sleep(TICK);
+            shift.clock.read();
             if shift.limit.is_some_and(|limit| shift.start.elapsed() >= limit) {
                 shift.stop.cancel();
             }
@@ -149,6 +152,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let count = |worker: &Worker, round: Round| round.count(&worker.counter);
     let shift = Shift {
         start,
+        clock: ActiveClock::start(),
         limit: args.time_limit,
         stop,
         seed: queens::fresh_seed(),
@@ -196,8 +200,15 @@ mod tests {
                 u128::from(worker.cpu == 9 && round.load().engine == queens::Engine::Parity);
             Ok(tally)
         };
-        let shift =
-            Shift { start: Instant::now(), limit: None, stop, seed: 1, only: None, count: &count };
+        let shift = Shift {
+            start: Instant::now(),
+            clock: ActiveClock::start(),
+            limit: None,
+            stop,
+            seed: 1,
+            only: None,
+            count: &count,
+        };
         let setting =
             Setting { is_pinned: true, simd: "avx2".into(), memory: 99, kinds: Vec::new() };
         let report = work(&workers, &shift, &setting, |_| ()).unwrap();

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use oorandom::Rand64;
 use queens::{CancelToken, Counter, Engine, Error, Result};
 
+use super::clock::ActiveClock;
 use super::round::{Round, RoundTotal};
 
 /// A record of speed has at most this many spells, however long the run is.
@@ -31,7 +32,7 @@ impl Spell {
 
     /// Millions of queens placed a second.
     fn score(self) -> Option<f64> {
-        (self.rounds > 0).then(|| self.steps / self.seconds / 1e6)
+        (self.seconds > 0.0).then(|| self.steps / self.seconds / 1e6)
     }
 }
 
@@ -91,6 +92,8 @@ pub struct Worker {
 /// What all the workers share.
 pub struct Shift<'a> {
     pub start: Instant,
+    /// Rounds are timed by this. Some other thread must read it often.
+    pub clock: ActiveClock,
     pub limit: Option<Duration>,
     pub stop: CancelToken,
     pub seed: u64,
@@ -125,9 +128,9 @@ impl Worker {
             };
             let round = shift.only.unwrap_or_else(|| Round::for_turn(turn, &mut random, fits));
 
-            let start = Instant::now();
+            let start = shift.clock.read();
             let outcome = (shift.count)(self, round);
-            let (time, published) = (start.elapsed(), round.published());
+            let (time, published) = (shift.clock.read() - start, round.published());
             let fault = match outcome {
                 Ok(tally) if tally.total == published => {
                     self.record.lock().unwrap().add(round, tally.steps, time);
