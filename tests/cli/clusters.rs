@@ -108,7 +108,7 @@ fn a_run_on_another_node_is_known_by_its_records() {
     sandbox.write("c", before);
     rewrite("date=", "2020-01-01T00:00:00Z");
     assert_eq!(running(), json!([]));
-    sandbox.run(&format!("{LONG} --time-limit 50ms")).fails(85, "saved");
+    sandbox.run(&format!("{LONG} --time-limit 50ms")).fails(85, "Stopped");
     rewrite("host=", "elsewhere");
     assert_eq!(running(), json!([]));
 }

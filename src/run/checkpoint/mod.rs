@@ -35,7 +35,7 @@ pub use status::{Status, status};
 use super::modulo;
 use super::plan::Plan;
 use super::pool::Runner;
-use super::progress::{Pace, Past};
+use super::progress::{Pace, Past, duration};
 use super::shard::Shard;
 use super::stopwatch::Stopwatch;
 use super::sums::Sums;
@@ -89,6 +89,8 @@ pub enum Event {
     Waiting(Duration),
     /// The file has this share of its work. It comes before any stop, which loses what is in flight.
     Saved(f64),
+    /// It follows [`Event::Saved`] if this run has added no unit. One takes about this much core time.
+    NoUnitFinished(Duration),
     /// The file was damaged, and a copy of it as it was is here.
     Salvaged(PathBuf),
 }
@@ -189,12 +191,17 @@ impl Counter {
             core: core.saturating_add(activity.core_time()),
         };
         let new_pace = |stopwatch| Pace::new(&runner, work_of(&wanted), past, stopwatch);
+        let no_unit_finished = |start: Progress| {
+            let core_seconds = start.expected.as_secs_f64() * runner.cores() as f64;
+            Event::NoUnitFinished(duration(core_seconds / wanted.count_ones(..) as f64))
+        };
 
         let doubt = activity.doubt(SystemTime::now()).filter(|_| !wanted.is_clear());
         if let (Some(doubt), Some(reader)) = (doubt, &reader) {
             tell(Event::Waiting(doubt));
             tell(Event::Saved(saved(&done)));
             let idle = new_pace(stopwatch)?.progress(0.0);
+            tell(no_unit_finished(idle));
             wait_for_silence(path, reader.position(), doubt, &self.cancel, || {
                 tell(Event::Progress(idle))
             })?;
@@ -221,6 +228,7 @@ impl Counter {
             Ok(Some(Count { checked_modulo_8, ..count }))
         };
         if wanted.is_clear() {
+            tell(Event::Saved(saved(&done)));
             return result(&sums, past.wall);
         }
 
@@ -236,7 +244,8 @@ impl Counter {
             let own = RunClocks { core: times.core, age: date.elapsed().unwrap_or_default() };
             Clocks { elapsed: past.wall.saturating_add(times.wall), of_run: Some(own) }
         };
-        tell(Event::Progress(pace.progress(0.0)));
+        let start = pace.progress(0.0);
+        tell(Event::Progress(start));
         if past.work > 0.0 {
             tell(Event::Resumed(saved(&done)));
         }
@@ -250,9 +259,10 @@ impl Counter {
         let end = clocks(&mut pace);
         if matches!(outcome, Ok(()) | Err(Error::Cancelled)) {
             journal.finish(end)?;
-        }
-        if let Err(Error::Cancelled) = outcome {
             tell(Event::Saved(saved(&done)));
+        }
+        if matches!(outcome, Err(Error::Cancelled)) && done.is_disjoint(&wanted) {
+            tell(no_unit_finished(start));
         }
         outcome?;
         result(&sums, end.elapsed)

@@ -19,6 +19,8 @@ use crate::{CancelToken, Counter, Engine, Error, Puzzle, Result, Shard, Subset, 
 
 /// A claim takes a moment. One that stands this long was left by a process that died.
 const LONGEST_TURN: Duration = Duration::from_secs(20);
+/// So was one that is this old by its date. The rest allows for the clocks of two hosts to differ.
+const OLDEST_CLAIM: Duration = Duration::from_secs(60);
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
 /// The sole right to start a count in a directory. It is a file, since making one is atomic even
@@ -134,8 +136,16 @@ impl<'a> Siblings<'a> {
             let made = marker.metadata().and_then(|marker| marker.modified()).ok();
             if made != standing.0 {
                 standing = (made, Instant::now());
-            } else if standing.1.elapsed() > LONGEST_TURN {
-                drop(Claim(marker.clone()));
+            }
+            let is_old = made.and_then(|made| made.elapsed().ok()) > Some(OLDEST_CLAIM);
+            if is_old || standing.1.elapsed() > LONGEST_TURN {
+                match fs::remove_file(&marker) {
+                    // Nobody else can claim the directory either. A merge refuses shards that differ.
+                    Err(error) if error.kind() != ErrorKind::NotFound => {
+                        return Ok(Units::Chosen(None));
+                    }
+                    _ => continue,
+                }
             }
             if cancel.is_cancelled() {
                 return Err(Error::Cancelled);

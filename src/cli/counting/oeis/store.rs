@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use queens::{Counter, Engine, Error, Merged, Question, Recording, RunDirectory, Shard};
 
-use crate::cli::counting::recorder::Recorder;
+use crate::cli::counting::recorder::{Recorder, before_counting};
 use crate::cli::shared::failure::{Failure, Outcome, UNFINISHED};
 use crate::cli::shared::terminal::Terminal;
 
@@ -59,7 +59,7 @@ impl<'a> Store<'a> {
     /// flags which contradict other shards are refused before any work.
     pub fn prepare(&self, questions: &[Question], shard: Shard) -> Outcome {
         let table = self.directory.table()?;
-        for &question in questions.iter().take_while(|_| !self.recorder.is_stopped()) {
+        for &question in questions.iter().take_while(|_| !self.recorder.token.is_cancelled()) {
             let is_needed = match shard {
                 Shard::WHOLE => table.iter().all(|(each, _)| *each != question),
                 _ => {
@@ -69,7 +69,11 @@ impl<'a> Store<'a> {
             };
             if is_needed {
                 let (counter, recording) = self.set_up(question, shard);
-                counter.prepare(&question.puzzle()?, &recording)?;
+                let counter = counter.cancel_token(self.recorder.token.clone());
+                let prepared = counter.prepare(&question.puzzle()?, &recording);
+                prepared.map_err(|error| {
+                    before_counting(error, &self.directory.file(question, shard))
+                })?;
             }
         }
         Ok(())
