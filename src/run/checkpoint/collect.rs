@@ -28,6 +28,14 @@ pub(super) struct Source {
     pub origin: Origin,
     pub run: Option<Run>,
     pub core_time: Duration,
+    /// What it had done by its last record of time. A torn file may have more units after that.
+    pub timed: Timed,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Timed {
+    pub units: usize,
+    pub modelled_seconds: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -151,25 +159,38 @@ impl<'a> Collected<'a> {
         };
         let mut place_of = |sources: &mut Vec<Source>, origin, run| {
             *places.entry(origin).or_insert_with(|| {
-                sources.push(Source { origin, run, core_time: Duration::ZERO });
+                sources.push(Source {
+                    origin,
+                    run,
+                    core_time: Duration::ZERO,
+                    timed: Timed::default(),
+                });
                 sources.len() - 1
             })
         };
         let mut source = place_of(sources, Origin::Unnamed(header.shard), None);
+        let mut so_far = Timed::default();
         reader.entries(header, is_own, false, |entry| {
             activities[file].note(&entry);
             match entry {
-                Entry::Unit(unit, subtotal) => records.push(Record {
-                    unit,
-                    subtotal,
-                    file: file as u32,
-                    source: source as u32,
-                }),
-                Entry::Time(_) => {
-                    let core_time = &mut sources[source].core_time;
-                    *core_time = activities[file].core_time().max(*core_time);
+                Entry::Unit(unit, subtotal) => {
+                    records.push(Record {
+                        unit,
+                        subtotal,
+                        file: file as u32,
+                        source: source as u32,
+                    });
+                    so_far.units += 1;
+                    so_far.modelled_seconds += plan.seconds(unit);
                 }
+                // Of two copies of a file, one may go on for longer.
+                Entry::Time(_) if activities[file].core_time() >= sources[source].core_time => {
+                    sources[source].core_time = activities[file].core_time();
+                    sources[source].timed = so_far;
+                }
+                Entry::Time(_) => {}
                 Entry::Run(run) => {
+                    so_far = Timed::default();
                     let origin =
                         run.as_ref().map_or(Origin::Lost(header.shard), |run| Origin::Run(run.id));
                     source = place_of(sources, origin, run.map(|run| *run));

@@ -33,7 +33,7 @@ pub struct Status {
     pub cores: usize,
     /// The core time of the whole count by the engine's model, by which counts can be weighed.
     pub modelled_core_seconds: f64,
-    /// The core time for the rest, once there is a pace. That is of the kinds of machine that are at
+    /// The core time for the rest, once enough units are done to show a pace. That is of the kinds of machine that are at
     /// work, or that started last.
     pub core_seconds_left: Option<f64>,
 }
@@ -108,13 +108,14 @@ fn present_pace(all: &Collected, at_work: &[&Run]) -> Option<f64> {
     pace(all, is_alike).or_else(|| pace(all, |_| true))
 }
 
-/// The core-seconds that some runs took for each modelled one.
+/// The core-seconds that some runs took for each modelled one, if they have done enough to tell.
 fn pace(all: &Collected, is_chosen: impl Fn(&Source) -> bool) -> Option<f64> {
-    let chosen: Vec<bool> = all.sources.iter().map(&is_chosen).collect();
-    // Work that was done twice took time twice.
-    let records = all.records.iter().filter(|record| chosen[record.source as usize]);
-    let worked: f64 = records.map(|record| all.plan.seconds(record.unit)).sum();
-    let sources = all.sources.iter().filter(|source| is_chosen(source));
-    let taken: f64 = sources.map(|source| source.core_time.as_secs_f64()).sum();
-    (worked > 0.0).then(|| taken / worked)
+    /// Units that the model takes for equals may differ fiftyfold, so fewer say little.
+    const LEAST_UNITS: usize = 32;
+    let sources = || all.sources.iter().filter(|source| is_chosen(source));
+    let units: usize = sources().map(|source| source.timed.units).sum();
+    let worked: f64 = sources().map(|source| source.timed.modelled_seconds).sum();
+    let taken: f64 = sources().map(|source| source.core_time.as_secs_f64()).sum();
+    let is_enough = units >= LEAST_UNITS.min(all.plan.units.div_ceil(2));
+    (is_enough && worked > 0.0 && taken > 0.0).then(|| taken / worked)
 }
