@@ -85,8 +85,7 @@ enum Command {
 
 pub fn run() -> ExitCode {
     process::survive_full_files();
-    // Windows shells leave `*.ckpt` for the program to expand.
-    let arguments = usage::with_command(wild::args_os().collect());
+    let arguments = usage::arguments();
     let colour = usage::colour(&arguments);
     let mut root = help::arranged(Cli::command()).color(colour);
     let parsed = root.try_get_matches_from_mut(&arguments);

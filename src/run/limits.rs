@@ -30,6 +30,8 @@ fn default_cap(pool: Option<MemoryPool>, threads: usize, least: u64) -> u64 {
 pub(super) fn memory_cap(counter: &Counter, threads: usize, least: u64) -> Result<u64> {
     /// The address space that a thread's stack takes, with some to spare.
     const STACK: u64 = 3 << 20;
+    /// What a process has mapped by now varies by less than this.
+    const SLACK: u64 = 4 << 20;
     let cap =
         counter.memory.unwrap_or_else(|| default_cap(platform::memory_pool(), threads, least));
     if cap < least {
@@ -37,9 +39,11 @@ pub(super) fn memory_cap(counter: &Counter, threads: usize, least: u64) -> Resul
     }
     let Some(address_space) = platform::address_space_left() else { return Ok(cap) };
     // An eighth is left for the gaps between allocations.
-    let room = address_space.saturating_sub(threads as u64 * STACK) / 8 * 7;
+    let stacks = threads as u64 * STACK;
+    let room = address_space.saturating_sub(stacks) / 8 * 7;
     if room < least {
-        return Err(Error::AddressSpace((least - room) / 7 * 8));
+        let needed = stacks + least.div_ceil(7) * 8;
+        return Err(Error::AddressSpace(needed - address_space + SLACK));
     }
     Ok(cap.min(room))
 }

@@ -18,6 +18,8 @@ mod records;
 mod scale;
 mod shards;
 mod steps;
+#[cfg(unix)]
+mod stopping;
 mod stress;
 mod tables;
 mod term_files;

@@ -8,8 +8,18 @@ use clap::{ColorChoice, Command, ValueEnum};
 
 use crate::cli::shared::failure::{Failure, Outcome};
 
+/// The program's arguments. Windows shells leave `*.ckpt` for the program to expand, which it does
+/// only for the commands that take several files: `[2,4,1,3]` is no pattern.
+pub fn arguments() -> Vec<OsString> {
+    let typed = with_command(std::env::args_os().collect());
+    match first_word(&typed).as_deref() {
+        Some("merge" | "status" | "audit" | "compare") => wild::args_os().collect(),
+        _ => typed,
+    }
+}
+
 /// Makes `count` the command when none is named.
-pub fn with_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
+fn with_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
     // Any other word may be a mistyped command, for which there is a better message.
     let is_word = |first: &str| first.starts_with(char::is_alphabetic);
     if first_word(&arguments).is_some_and(|first| {
@@ -90,7 +100,10 @@ pub fn explain(error: &clap::Error, root: &Command, arguments: &[OsString]) -> O
             let reason = error.source().map_or(String::new(), |reason| format!(": {reason}"));
             (format!("invalid value '{value}' for '{argument}'{reason}"), choices())
         }
-        ErrorKind::MissingRequiredArgument => (format!("this also needs {argument}"), None),
+        ErrorKind::MissingRequiredArgument => {
+            let needing = flag_that_needs(&argument, root, arguments);
+            (format!("{} also needs {argument}", needing.as_deref().unwrap_or("this")), None)
+        }
         ErrorKind::ArgumentConflict => {
             match part(ContextKind::PriorArg).filter(|prior| *prior != argument) {
                 Some(prior) => (format!("'{argument}' cannot be used with '{prior}'"), None),
@@ -103,6 +116,26 @@ pub fn explain(error: &clap::Error, root: &Command, arguments: &[OsString]) -> O
     let mut failure = Failure::input(cause);
     failure.fix = fix;
     Err(failure)
+}
+
+/// The flag among some arguments without which the `missing` ones would not be asked for.
+fn flag_that_needs(missing: &str, root: &Command, arguments: &[OsString]) -> Option<String> {
+    let command = root.find_subcommand(first_word(arguments)?)?;
+    let needs = |words: &[OsString]| {
+        let error = command.clone().no_binary_name(true).try_get_matches_from(words).err();
+        let error = error.filter(|error| error.kind() == ErrorKind::MissingRequiredArgument);
+        match error.as_ref().and_then(|error| error.get(ContextKind::InvalidArg)) {
+            Some(ContextValue::Strings(names)) => names.clone(),
+            _ => Vec::new(),
+        }
+    };
+    let always = needs(&[]);
+    // A flag may be one word, or have its value in the next.
+    let flags = arguments.windows(1).chain(arguments.windows(2));
+    let mut flags = flags.filter(|words| words[0].to_string_lossy().starts_with("--"));
+    let is_new = |name: &String| missing.contains(name) && !always.contains(name);
+    let flag = flags.find(|words| needs(words).iter().any(is_new))?;
+    flag[0].to_string_lossy().split('=').next().map(String::from)
 }
 
 /// For `--json` or a stray `json`, the flag that takes it as a value.
