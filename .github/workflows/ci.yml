@@ -46,7 +46,7 @@ jobs:
         include:
           - { os: ubuntu-latest, target: x86_64-unknown-linux-gnu }
           - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
-          - { os: macos-15-intel, target: x86_64-apple-darwin }
+          - { os: macos-latest, target: x86_64-apple-darwin }
           - { os: macos-latest, target: aarch64-apple-darwin }
           - { os: windows-latest, target: x86_64-pc-windows-gnu }
     runs-on: ${{ matrix.os }}
@@ -61,6 +61,9 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
+      - name: Run Intel programs on Apple silicon
+        if: matrix.target == 'x86_64-apple-darwin'
+        run: sudo softwareupdate --install-rosetta --agree-to-license
       - name: Count with the archive and with the wheel
         env:
           TARGET: ${{ matrix.target }}
@@ -68,6 +71,8 @@ jobs:
           python -c 'import shutil, sys; shutil.unpack_archive(sys.argv[1])' dist/queens-*-"$TARGET".*
           cd queens-*-"$TARGET"
           test "$(./queens 16 --checkpoint 16.ckpt)" = 14772512
+          # pip takes the wheel of the machine's own CPU.
+          if [ "$TARGET" = x86_64-apple-darwin ]; then exit 0; fi
           python -m pip install --no-index --find-links ../dist queens-cli
           test "$(queens 12)" = 14200
 

@@ -1,6 +1,9 @@
 //! CPU time. Unlike wall time, it stands still while a process is stopped or waits for a core.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+/// Windows adds to CPU times only at each tick of its timer.
+const TICK: Duration = Duration::from_micros(15_625);
 
 #[derive(Clone, Copy)]
 enum Owner {
@@ -13,26 +16,36 @@ enum Owner {
 pub(crate) struct CpuTimer {
     owner: Owner,
     start: Duration,
+    wall: Instant,
 }
 
 impl CpuTimer {
     /// For all the threads of the process.
     pub fn of_process() -> CpuTimer {
-        CpuTimer { owner: Owner::Process, start: used(Owner::Process) }
+        CpuTimer { owner: Owner::Process, start: used(Owner::Process), wall: Instant::now() }
     }
 
     /// For the calling thread, which must also be the one to read it.
     pub fn of_thread() -> CpuTimer {
-        CpuTimer { owner: Owner::Thread, start: used(Owner::Thread) }
+        CpuTimer { owner: Owner::Thread, start: used(Owner::Thread), wall: Instant::now() }
     }
 
     pub fn elapsed(&self) -> Duration {
-        used(self.owner).saturating_sub(self.start)
+        let used = used(self.owner).saturating_sub(self.start);
+        match self.owner {
+            Owner::Thread if cfg!(windows) => between_ticks(used, self.wall.elapsed()),
+            _ => used,
+        }
     }
 
     pub fn seconds(&self) -> f64 {
         self.elapsed().as_secs_f64()
     }
+}
+
+/// One thread's CPU time is its wall time, unless the ticks show that it has also waited.
+fn between_ticks(ticked: Duration, wall: Duration) -> Duration {
+    if wall <= ticked + TICK { wall } else { ticked.max(TICK / 2) }
 }
 
 #[cfg(unix)]
@@ -45,7 +58,6 @@ fn used(owner: Owner) -> Duration {
     Duration::try_from(clock_gettime(clock)).unwrap_or_default()
 }
 
-/// Windows adds to these times only at each tick, about 64 times a second.
 #[cfg(windows)]
 fn used(owner: Owner) -> Duration {
     use windows_sys::Win32::Foundation::FILETIME;
@@ -64,4 +76,19 @@ fn used(owner: Owner) -> Duration {
     let steps =
         |time: &FILETIME| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime);
     Duration::from_nanos(100 * (steps(kernel) + steps(user)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_sample_is_timed_finely_and_a_pause_is_left_out() {
+        let millis = Duration::from_millis;
+        assert_eq!(
+            [Duration::ZERO, TICK].map(|ticked| between_ticks(ticked, millis(1))),
+            [millis(1); 2]
+        );
+        assert_eq!(between_ticks(2 * TICK, millis(5000)), 2 * TICK);
+    }
 }
