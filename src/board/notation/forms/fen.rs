@@ -23,7 +23,10 @@ fn board(line: Line) -> Result<Position> {
     let mut fields = line.text.split_whitespace();
     let ranks: Vec<&str> =
         fields.next().unwrap_or_default().splitn(MAX_DRAWN_SIZE + 1, '/').collect();
-    if ranks.len() < 2 {
+    // `n/a` is no FEN with a slip in it.
+    if ranks.len() < 2
+        || ranks.iter().all(|rank| cells_of(rank).is_none_or(|it| it.len() != ranks.len()))
+    {
         return Err(misfit(line.number));
     }
     if fields.any(|field| field.contains('/')) {

@@ -13,6 +13,8 @@ const MOST_ROWS: usize = 100_000_000;
 /// A number that is too large for any board is the greatest there is.
 #[inline]
 pub fn number(word: &str) -> Option<u32> {
+    // A data frame with a gap in it has floats.
+    let word = word.strip_suffix(".0").unwrap_or(word);
     let add = |sum: u32, digit: u8| sum.saturating_mul(10).saturating_add(u32::from(digit - b'0'));
     prose::is_number(word).then(|| word.bytes().fold(0, add))
 }
