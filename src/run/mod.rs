@@ -11,6 +11,7 @@ mod forecast;
 mod limits;
 mod modulo;
 mod observe;
+mod observer;
 mod plan;
 mod pool;
 mod progress;
@@ -26,7 +27,7 @@ mod sums;
 
 pub use counter::{Count, Counter, count};
 pub use forecast::CountEstimate;
-pub use observe::{EndedJob, Observer};
+pub use observer::{EndedJob, Observer};
 pub use progress::{CancelToken, Progress, Resources};
 pub use squares::Squares;
 pub use stream::Solutions;

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::limits::memory_cap;
-use super::observe::{EndedJob, Observer};
+use super::observer::{EndedJob, Observer};
 use super::plan::Plan;
 use super::sums::Sums;
 use super::{Counter, Resources};

@@ -206,9 +206,9 @@ impl Column<'_> {
         const WIDEST: usize = 13;
         match &self.label {
             None => format!("#{number} {measure}"),
-            Some(label) if label.chars().count() <= WIDEST => label.clone(),
+            Some(label) if format::width(label) <= WIDEST => label.clone(),
             Some(label) => {
-                format!("#{number} {}…", String::from_iter(label.chars().take(WIDEST - 4)))
+                format!("#{number} {}", console::truncate_str(label, WIDEST - 3, "…"))
             }
         }
     }

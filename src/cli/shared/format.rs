@@ -1,5 +1,7 @@
 //! Numbers and tables for people to read.
 
+pub use console::measure_text_width as width;
+use console::{Alignment, pad_str};
 pub use queens::text::plural;
 
 /// Three significant figures, or a whole number.
@@ -75,9 +77,7 @@ pub const WIDTH: usize = 80;
 pub fn wrapped(text: &str, indent: usize) -> String {
     let (mut lines, mut line) = (Vec::new(), String::new());
     for word in text.split_inclusive([' ', ',']) {
-        if indent + line.chars().count() + word.trim_end().chars().count() > WIDTH
-            && !line.is_empty()
-        {
+        if indent + width(&line) + width(word.trim_end()) > WIDTH && !line.is_empty() {
             lines.push(std::mem::take(&mut line).trim_end().to_owned());
         }
         line += if line.is_empty() { word.trim_start() } else { word };
@@ -88,14 +88,11 @@ pub fn wrapped(text: &str, indent: usize) -> String {
 
 /// Aligns rows of cells: the columns numbered in `left` to the left, and the others to the right.
 pub fn table(rows: &[Vec<String>], left: &[usize]) -> String {
-    let width =
-        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widest = |column: usize| rows.iter().map(|row| width(&row[column])).max().unwrap_or(0);
     let line = |row: &Vec<String>| {
         let cells = row.iter().enumerate().map(|(column, cell)| {
-            match (left.contains(&column), width(column)) {
-                (true, width) => format!("{cell:<width$}"),
-                (false, width) => format!("{cell:>width$}"),
-            }
+            let side = if left.contains(&column) { Alignment::Left } else { Alignment::Right };
+            pad_str(cell, widest(column), side, None).into_owned()
         });
         cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
     };
@@ -105,6 +102,13 @@ pub fn table(rows: &[Vec<String>], left: &[usize]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn wide_characters_take_two_columns() {
+        let rows = [["笔记本", "1"], ["a", "2"]].map(|row| row.map(String::from).to_vec());
+        assert_eq!(table(&rows, &[0]), "笔记本  1\na       2");
+        assert_eq!(wrapped(&"笔记本 ".repeat(12), 0).lines().count(), 2);
+    }
 
     #[test]
     fn numbers_read_well() {

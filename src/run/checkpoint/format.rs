@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use super::provenance::Run;
+use super::provenance::{Run, field};
 use crate::board::Orientation;
 use crate::engine::Partition;
 use crate::names::name_of;
@@ -89,11 +89,6 @@ impl Clocks {
             _ => None,
         }
     }
-}
-
-/// The value of `name=value` in a line.
-pub(super) fn field<'a>(line: &'a str, name: &str) -> Option<&'a str> {
-    line.split(' ').find_map(|field| field.strip_prefix(name)?.strip_prefix('='))
 }
 
 fn list_of(squares: &[Square]) -> String {

@@ -15,6 +15,7 @@ mod reader;
 mod siblings;
 mod start;
 mod status;
+mod table;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};

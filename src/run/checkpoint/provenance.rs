@@ -13,6 +13,11 @@ const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'=');
 /// The most characters that are kept of a name.
 const LONGEST_NAME: usize = 255;
 
+/// The value of `name=value` in a line.
+pub(super) fn field<'a>(line: &'a str, name: &str) -> Option<&'a str> {
+    line.split(' ').find_map(|field| field.strip_prefix(name)?.strip_prefix('='))
+}
+
 /// One run of the program that added to a checkpoint.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -78,7 +83,7 @@ impl Run {
     }
 
     pub(super) fn parse(fields: &str) -> Option<Run> {
-        let field = |name: &str| super::format::field(fields, name);
+        let field = |name: &str| self::field(fields, name);
         let text = |name| Some(percent_decode_str(field(name)?).decode_utf8_lossy().into_owned());
         let threads = field("threads")?.parse().ok()?;
         Some(Run {

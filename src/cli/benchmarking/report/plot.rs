@@ -196,7 +196,7 @@ impl Plot {
             let mut chart = ChartBuilder::on(&area)
                 .caption(
                     &title,
-                    ("sans-serif", (1600 / title.chars().count().max(1) as u32).clamp(10, 20)),
+                    ("sans-serif", (1600 / format::width(&title).max(1) as u32).clamp(10, 20)),
                 )
                 .margin(20)
                 .x_label_area_size(45)
