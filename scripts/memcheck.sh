@@ -5,4 +5,4 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-target}/asan RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Zsanitizer=address
 cargo test --locked --lib --no-default-features --target "$(rustc --print host-tuple)" -- \
-    parity::kernel every_kernel on_every_back_end backtrack:: simd:: --skip slow_
+    pairs::kernel every_kernel on_every_back_end backtrack:: simd:: --skip slow_

@@ -4,9 +4,13 @@
 //! too many lines are open on only one colour, they cannot be. A search would find that out only
 //! after trying every arrangement. Rows and columns count from 0 here.
 
-/// The least moment with which `queens` queens fit on one colour, where 0 is the dark one. A line's
-/// moment is the square of its distance from the centre, in half squares, and the queens' moment is
-/// that of all their rows and columns.
+/// The square of a line's distance from the centre, in half squares.
+pub fn moment(size: usize, line: usize) -> u64 {
+    (2 * line).abs_diff(size - 1).pow(2) as u64
+}
+
+/// The least moment with which `queens` queens fit on one colour, where 0 is the dark one. Their
+/// [`moment`] is that of all their rows and columns.
 ///
 /// A queen at (r, c) from the centre is on the diagonals (r + c) / 2 and (r − c) / 2, and the squares
 /// of those two add up to (r² + c²) / 2. The queens' diagonals all differ, so their squares add up
@@ -17,6 +21,17 @@ pub fn least_moment(size: usize, colour: usize, queens: usize) -> u64 {
         (0..queens as u64).map(|rank| distance(rank).pow(2)).sum::<u64>()
     };
     2 * (central(colour == 1) + central((size + colour).is_multiple_of(2)))
+}
+
+/// Whether this many queens can be spread widely enough to have a diagonal each, on one colour.
+///
+/// The sums row + column of k queens differ by at least 2, so their squared distances from their
+/// mean add up to at least k(k² − 1) / 3, and so do those of the differences. Together the two are
+/// twice the same figure for the rows and the columns, which the outermost lines make greatest.
+pub fn can_fit(size: usize, queens: usize) -> bool {
+    // The outermost lines are one at each edge, then the next at each edge, and so on.
+    let outermost: u64 = (0..queens).map(|rank| moment(size, rank / 2)).sum();
+    3 * outermost >= 2 * (queens * (queens * queens - 1)) as u64
 }
 
 /// The rows, or the columns, of one parity.
@@ -35,7 +50,7 @@ impl Moments {
             let has = |colour: usize| {
                 ((line + colour) % 2..size).step_by(2).any(|across| is_open(line, across))
             };
-            let moment = ((2 * line + 1).abs_diff(size) as u64).pow(2);
+            let moment = moment(size, line);
             match (has(0), has(1)) {
                 (true, true) => lines.either.push(moment),
                 (true, false) => lines.forced[0].push(moment),

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::backtrack::{Backtrack, Depth};
-use super::parity::{Fans, Parity};
+use super::parity::{self, Fans, Pairs};
 use super::reason::reduced;
 use super::symmetric::{Symmetric, Turn};
 use super::{Costs, Partition, Tuning, Work};
@@ -128,7 +128,7 @@ impl Chooser<'_> {
         match asked {
             Some(Partition::Direct) => Ok(self.best_engine(Partition::Direct)),
             Some(Partition::Sliding) => {
-                self.only_parity(Partition::Sliding, Parity::can_slide(&self.grid))
+                self.only_parity(Partition::Sliding, Pairs::can_slide(&self.grid))
             }
             Some(Partition::Fans) => self.only_parity(Partition::Fans, Fans::suits(&self.grid)),
             Some(Partition::Recast) => {
@@ -136,7 +136,7 @@ impl Chooser<'_> {
             }
             None => Ok(match Recast::if_worthwhile(&self.grid) {
                 Some(recast) => self.recast(recast),
-                None => self.best_engine(Parity::usual_partition(&self.grid)),
+                None => self.best_engine(parity::usual_partition(&self.grid)),
             }),
         }
     }
@@ -220,10 +220,10 @@ impl Chooser<'_> {
         match partition {
             // A board that is to be recast has been already.
             Partition::Direct | Partition::Recast => {
-                Selected::one(Engine::Parity, partition, Parity::direct(&grid, backend, tuning))
+                Selected::one(Engine::Parity, partition, Pairs::direct(&grid, backend, tuning))
             }
             Partition::Sliding => {
-                Selected::one(Engine::Parity, partition, Parity::sliding(&grid, backend, tuning))
+                Selected::one(Engine::Parity, partition, Pairs::sliding(&grid, backend, tuning))
             }
             Partition::Fans => {
                 Selected::one(Engine::Parity, partition, Fans::new(grid.size, backend, tuning))

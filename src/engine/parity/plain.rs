@@ -71,7 +71,7 @@ pub fn count_by_dark_queens(grid: &crate::board::Grid) -> Vec<u128> {
 /// parity, with nothing slid and nothing shared.
 #[cfg(test)]
 pub fn quadruple(grid: &crate::board::Grid, rows: [u32; 2], columns: [u32; 2]) -> u128 {
-    let words = super::necklace::Words { width: grid.size / 2 };
+    let words = super::words::Words { width: grid.size / 2 };
     let rotations = |[first, second]: [u32; 2]| -> Vec<(usize, [u32; 2])> {
         let pairs =
             words.rotations(first).flat_map(|x| words.rotations(second).map(move |y| [x, y]));

@@ -1,7 +1,6 @@
 //! The knobs that tests and benchmarks turn.
 
 use crate::engine::Costs;
-use crate::engine::parity::kernel::MAX_HELD_CELLS;
 
 /// The constants that shape the work. None of them changes a count.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +25,7 @@ impl Default for Tuning {
         Tuning {
             kernel: None,
             flip: None,
-            list_cells: MAX_HELD_CELLS,
+            list_cells: usize::MAX,
             batch: 1 << 22,
             ceiling: u16::MAX,
             costs: Costs::FITTED,

@@ -1,40 +1,95 @@
-//! Words of a few bits, and the symmetries that take one to another. A word may be reversed and
-//! rotated. All its images are its *orbit*.
+//! Sets of a quarter's lines, as words: bit i is for line 2i or 2i + 1 of the board.
+//!
+//! A word's rotations are its *necklace*. With those of its reversal, they are its *orbit*. Each is
+//! named by its least word.
 
-use crate::board::low_bits;
+use crate::board::{bits, low_bits};
 
-#[derive(Clone, Copy)]
-pub struct Symmetry {
+pub fn binomial(n: usize, k: usize) -> usize {
+    if k > n { 0 } else { (0..k).fold(1, |ways, taken| ways * (n - taken) / (taken + 1)) }
+}
+
+/// The words of this width with so many bits, in rising order.
+#[inline(always)]
+pub fn subsets(width: usize, ones: usize) -> impl Iterator<Item = u32> + Clone {
+    // The lowest run of ones gives its top one to the next place, and the others go to the bottom.
+    let next = |&word: &u32| {
+        let carried = word + (word & word.wrapping_neg());
+        (word != 0).then(|| carried | (word ^ carried) >> (word.trailing_zeros() + 2))
+    };
+    std::iter::successors(Some(low_bits(ones)), next).take_while(move |word| word >> width == 0)
+}
+
+/// The lines of one parity that a word names, as a set of all the lines.
+pub fn lines_of(word: u32, parity: usize) -> u32 {
+    bits(word).map(|bit| 1 << (2 * bit + parity)).sum()
+}
+
+/// The words of one width. Rotations need that to be from 1 to 16.
+#[derive(Clone, Copy, Debug)]
+pub struct Words {
     pub width: usize,
 }
 
-impl Symmetry {
+impl Words {
     pub fn complement(self, word: u32) -> u32 {
         word ^ low_bits(self.width)
     }
 
-    /// A word that may be reversed, and then has each bit moved up by `turn`.
-    pub fn image(self, word: u32, is_reversed: bool, turn: usize) -> u32 {
-        let word = if is_reversed { word.reverse_bits() >> (32 - self.width) } else { word };
+    pub fn reversed(self, word: u32) -> u32 {
+        word.reverse_bits().unbounded_shr(32 - self.width as u32)
+    }
+
+    /// With each bit moved up by `turn`, which is at most the width.
+    pub fn rotated(self, word: u32, turn: usize) -> u32 {
         (word << turn | word >> (self.width - turn)) & low_bits(self.width)
     }
 
-    fn least_rotation(self, word: u32, is_reversed: bool) -> u32 {
-        (0..self.width).map(|turn| self.image(word, is_reversed, turn)).fold(u32::MAX, u32::min)
+    /// A word's different rotations, starting with itself.
+    pub fn rotations(self, word: u32) -> impl Iterator<Item = u32> + Clone {
+        let next = move |&last: &u32| Some(self.rotated(last, 1)).filter(|&next| next != word);
+        std::iter::successors(Some(word), next)
     }
 
-    /// The least word of an orbit.
-    pub fn name(self, word: u32) -> u32 {
-        self.least_rotation(word, false).min(self.least_rotation(word, true))
+    /// The number of those.
+    pub fn period(self, word: u32) -> usize {
+        self.rotations(word).count()
+    }
+
+    pub fn necklace(self, word: u32) -> u32 {
+        self.rotations(word).fold(word, u32::min)
+    }
+
+    /// The necklace that is read the other way round.
+    pub fn reversed_necklace(self, word: u32) -> u32 {
+        self.necklace(self.reversed(word))
+    }
+
+    /// Every necklace with this many bits set, in order.
+    pub fn necklaces(self, ones: usize) -> impl Iterator<Item = u32> {
+        subsets(self.width, ones).filter(move |&word| self.necklace(word) == word)
+    }
+
+    pub fn orbit(self, word: u32) -> u32 {
+        self.necklace(word).min(self.reversed_necklace(word))
     }
 
     /// Whether no rotation of a word is its reversal.
     pub fn is_chiral(self, word: u32) -> bool {
-        self.least_rotation(word, false) != self.least_rotation(word, true)
+        self.necklace(word) != self.reversed_necklace(word)
     }
+}
 
-    /// The number of a word's different rotations.
-    pub fn period(self, word: u32) -> usize {
-        (1..self.width).find(|&turn| self.image(word, false, turn) == word).unwrap_or(self.width)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn necklaces_and_orbits_are_named_by_their_least_word() {
+        let six = Words { width: 6 };
+        assert_eq!(six.necklaces(2).collect::<Vec<_>>(), [3, 5, 9]);
+        assert_eq!(six.necklaces(3).collect::<Vec<_>>(), [7, 11, 13, 21]);
+        assert_eq!((six.reversed_necklace(11), six.period(9)), (13, 3));
+        assert_eq!((six.orbit(26), six.is_chiral(26), six.is_chiral(21)), (11, true, false));
     }
 }

@@ -7,14 +7,14 @@
 use std::collections::HashMap;
 
 use super::cover::{Coverer, Fan};
-use super::orbits::Symmetry;
-use super::sets::words;
+use crate::engine::colours::can_fit;
+use crate::engine::parity::words::{Words, subsets};
 
 pub struct Class {
     pub size: usize,
     /// The words of the even lines, and of the odd ones.
-    pub even: Symmetry,
-    pub odd: Symmetry,
+    pub even: Words,
+    pub odd: Words,
     /// The first colour's queens on even rows, and on odd ones.
     pub queens: [usize; 2],
     /// One word for each key, in their order.
@@ -27,12 +27,12 @@ pub struct Class {
     every_alpha: Option<Vec<Fan>>,
     /// The first unit of each δ, and then the number of units.
     starts: Vec<usize>,
-    pub load: Load,
+    pub work: ClassWork,
 }
 
 /// What all the units of a class have together.
 #[derive(Clone, Copy, Default)]
-pub struct Load {
+pub struct ClassWork {
     /// For each colour, its held row sets.
     pub held: [usize; 2],
     /// The α times the β.
@@ -41,7 +41,7 @@ pub struct Load {
 
 /// An α fan, a fan of the complements of some β, some γ, and one δ.
 #[derive(Clone)]
-pub struct Terms {
+pub struct UnitWords {
     pub alphas: Fan,
     pub not_betas: Fan,
     pub gammas: Vec<u32>,
@@ -60,21 +60,27 @@ pub fn classes(size: usize) -> impl Iterator<Item = usize> {
     let all = if size.is_multiple_of(2) { 2..size / 4 + 1 } else { 1..size / 2 - 1 };
     all.filter(move |odd_queens| {
         let first = 2 * odd_queens + size % 2;
-        let queens = first.max(size - first);
-        let outermost: usize = (0..queens).map(|line| (size - 1 - line / 2 * 2).pow(2)).sum();
-        3 * outermost >= 2 * queens * (queens * queens - 1)
+        can_fit(size, first.max(size - first))
     })
 }
 
-/// The subtotals add up to the count times this.
+/// On an even board, the weights are scaled by this so that a share of a tie is a whole number.
+const THIRDS: usize = 3;
+/// On an even board, the words of a solution can be named in so many ways: either colour's mirror
+/// image may be the first, and either of that colour's quarters may be α and γ.
+const NAMINGS: usize = 4;
+
+/// The subtotals add up to the count times this. [`Class::weight`] derives it.
 pub fn multiple(size: usize) -> u128 {
-    let swaps = if size.is_multiple_of(2) { 12 } else { 1 };
-    (swaps * size.div_ceil(2) * (size / 2).pow(2)) as u128
+    let (even_lines, odd_lines) = (size.div_ceil(2), size / 2);
+    // The rotations of α, of β and of δ.
+    let rotations = even_lines * odd_lines * odd_lines;
+    (if size.is_multiple_of(2) { rotations * THIRDS * NAMINGS } else { rotations }) as u128
 }
 
 impl Class {
     pub fn new(size: usize, odd_queens: usize) -> Class {
-        let (even, odd) = (Symmetry { width: size.div_ceil(2) }, Symmetry { width: size / 2 });
+        let (even, odd) = (Words { width: size.div_ceil(2) }, Words { width: size / 2 });
         let queens = [odd_queens + size % 2, odd_queens];
         let coverers = [Coverer::new(even, queens[0]), Coverer::new(odd, odd.width - odd_queens)];
         let mut class = Class {
@@ -87,7 +93,7 @@ impl Class {
             every_alpha: (size % 2 == 1).then(|| coverers[0].best_cover()),
             coverers,
             starts: vec![0],
-            load: Load::default(),
+            work: ClassWork::default(),
         };
         class.give_keys();
         class.number_units();
@@ -106,7 +112,7 @@ impl Class {
     /// The name of all the words that have one key.
     fn name(&self, word: u32) -> u32 {
         let swapped = if self.has_equal_colours() { self.odd.complement(word) } else { word };
-        self.odd.name(word).min(self.odd.name(swapped))
+        self.odd.orbit(word).min(self.odd.orbit(swapped))
     }
 
     /// Keys follow a cover, so that the words up to any key fill few fans.
@@ -120,7 +126,7 @@ impl Class {
             });
         }
         self.keys = vec![0; 1 << self.odd.width];
-        for word in words(self.odd.width, self.queens[1]) {
+        for word in subsets(self.odd.width, self.queens[1]) {
             self.keys[word as usize] = by_name[&self.name(word)];
         }
     }
@@ -158,9 +164,9 @@ impl Class {
                 let members =
                     |fans: &[Fan]| fans.iter().map(|fan| fan.members.len()).sum::<usize>();
                 units += alphas.len() * not_betas.len() * turns;
-                self.load.held[0] += alphas.len() * members(&not_betas) * turns;
-                self.load.held[1] += members(&alphas) * not_betas.len() * turns;
-                self.load.row_sets += members(&alphas) * members(&not_betas) * turns;
+                self.work.held[0] += alphas.len() * members(&not_betas) * turns;
+                self.work.held[1] += members(&alphas) * not_betas.len() * turns;
+                self.work.row_sets += members(&alphas) * members(&not_betas) * turns;
             }
             self.starts.push(units);
         }
@@ -170,7 +176,7 @@ impl Class {
         self.starts[self.starts.len() - 1]
     }
 
-    pub fn terms(&self, unit: usize) -> Terms {
+    pub fn terms(&self, unit: usize) -> UnitWords {
         let key = self.starts.partition_point(|&start| start <= unit) - 1;
         let place = unit - self.starts[key];
         let (pair, turn) = (place / self.odd.width, place % self.odd.width);
@@ -180,10 +186,13 @@ impl Class {
             Some(later) => (second, later),
         };
         let not_betas = &pass.not_betas[pair % pass.not_betas.len()];
-        Terms {
+        UnitWords {
             alphas: pass.alphas[pair / pass.not_betas.len()].clone(),
-            not_betas: not_betas.image(|word| self.odd.image(word, pass.is_reversed, turn)),
-            gammas: words(self.even.width, self.queens[0])
+            not_betas: not_betas.image(|word| {
+                let word = if pass.is_reversed { self.odd.reversed(word) } else { word };
+                self.odd.rotated(word, turn)
+            }),
+            gammas: subsets(self.even.width, self.queens[0])
                 .filter(|&gamma| self.goes_with(gamma, key))
                 .collect(),
             delta: self.deltas[key],
@@ -196,22 +205,45 @@ impl Class {
     }
 
     /// How often a subtotal counts a term, in each window.
+    ///
+    /// The whole sum has every four words. The units have only some, and each factor here makes up
+    /// for one kind that they leave out, or that they repeat.
     pub fn weight(&self, alpha: u32, beta: u32, is_gamma_tied: bool, delta: u32) -> u128 {
         let Class { even, odd, .. } = *self;
         let twice_if = |condition: bool| 1 + usize::from(condition);
-        let row_sets = even.period(alpha)
-            * odd.period(beta)
-            * twice_if(even.is_chiral(alpha) || odd.is_chiral(beta));
-        let is_swap_new =
-            self.has_equal_colours() && odd.name(delta) != odd.name(odd.complement(delta));
-        let deltas = odd.period(delta) * twice_if(odd.is_chiral(delta)) * twice_if(is_swap_new);
+
+        // The windows and the turns rotate α, β and δ through their whole widths, so they meet each
+        // rotation width / period times. Times the period, that is the width for every word alike.
+        // The three widths are in the `multiple`. γ needs nothing, since the units have every γ.
+        let rotations = even.period(alpha) * odd.period(beta) * odd.period(delta);
+
+        // The units have one word of each orbit. Turning the board upside down reverses α and β
+        // together, which gives other terms of the same sum unless both are their own reversals.
+        // Reversing β alone is no symmetry, so the second pass counts that. A mirror reverses δ.
+        let reversals =
+            twice_if(even.is_chiral(alpha) || odd.is_chiral(beta)) * twice_if(odd.is_chiral(delta));
+
+        // If the colours have as many queens, a δ also stands for its complement, with the colours
+        // swapped. If not, the class also stands for its mirror image, which has them swapped.
+        let is_swap_new = match self.has_equal_colours() {
+            true => odd.orbit(delta) != odd.orbit(odd.complement(delta)),
+            false => self.is_even(),
+        };
+        let colours = twice_if(is_swap_new);
+
+        // Symmetries move any of the four words to δ's place, or on an odd board only β. The units
+        // keep the terms in which δ has the greatest key, so each stands for 4 terms, or for 2. But
+        // if other words have that key too, as many of those are kept as there are such words, and
+        // they share the weight. A third of 4 is no whole number, hence the `THIRDS`.
+        let places = if self.is_even() { 4 * THIRDS } else { 2 };
         let ties = [self.is_tied(alpha, delta), self.key(beta) == self.key(delta), is_gamma_tied];
-        let swaps = if self.is_even() { 12 * twice_if(!self.has_equal_colours()) } else { 2 };
-        (row_sets * deltas * swaps / (1 + ties.into_iter().filter(|&tie| tie).count())) as u128
+        let with_the_greatest_key = 1 + ties.into_iter().filter(|&is_tied| is_tied).count();
+
+        (rotations * reversals * colours * (places / with_the_greatest_key)) as u128
     }
 }
 
-fn chiral_members(fans: &[Fan], symmetry: Symmetry) -> Vec<Fan> {
-    let kept = fans.iter().map(|fan| fan.keeping(|word| symmetry.is_chiral(word)));
+fn chiral_members(fans: &[Fan], words: Words) -> Vec<Fan> {
+    let kept = fans.iter().map(|fan| fan.keeping(|word| words.is_chiral(word)));
     kept.filter(|fan| !fan.members.is_empty()).collect()
 }

@@ -3,8 +3,9 @@
 use super::cover::Fan;
 use super::fill::{Columns, Fill, Place, Turns};
 use super::sets::Sets;
-use super::strip::{Strip, Windows, lines_of};
+use super::strip::{Strip, Windows};
 use crate::board::low_bits;
+use crate::engine::parity::words::lines_of;
 use crate::simd::EIGHT;
 
 /// The most lines that the columns slide by within a fill. More would take more memory, and is rare.

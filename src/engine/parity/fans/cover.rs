@@ -4,8 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::orbits::Symmetry;
-use super::sets::words;
+use crate::engine::parity::words::{Words, subsets};
 
 /// Larger fans would gain little, and this keeps a unit under about ten minutes at N = 30.
 const MOST_MEMBERS: usize = 28;
@@ -31,7 +30,7 @@ impl Fan {
 }
 
 /// Orbits are numbered in the order of their names.
-struct Stem {
+struct PossibleStem {
     word: u32,
     /// The least word that it has of each orbit, in rising order, and that orbit.
     members: Vec<(u32, usize)>,
@@ -40,14 +39,14 @@ struct Stem {
 /// Covers the words that have some number of bits.
 pub struct Coverer {
     /// Each that is the name of its orbit, in rising order.
-    stems: Vec<Stem>,
+    stems: Vec<PossibleStem>,
     names: Vec<u32>,
 }
 
 /// A stem's number, and the members that it would have. The greatest is the best.
 type Candidate = (usize, Reverse<usize>);
 
-impl Stem {
+impl PossibleStem {
     fn open_members(&self, is_open: &[bool]) -> impl Iterator<Item = (u32, usize)> {
         self.members.iter().copied().filter(|&(_, orbit)| is_open[orbit]).take(MOST_MEMBERS)
     }
@@ -58,20 +57,20 @@ impl Stem {
 }
 
 impl Coverer {
-    pub fn new(symmetry: Symmetry, ones: usize) -> Coverer {
+    pub fn new(words: Words, ones: usize) -> Coverer {
         let names_of =
-            |ones| words(symmetry.width, ones).filter(move |&word| symmetry.name(word) == word);
+            |ones| subsets(words.width, ones).filter(move |&word| words.orbit(word) == word);
         let names: Vec<u32> = names_of(ones).collect();
         let stem = |word: u32| {
             let mut members: Vec<(u32, usize)> = Vec::new();
-            for tip in words(symmetry.width, 2).filter(|tip| tip & word == 0) {
-                let name = symmetry.name(word | tip);
+            for tip in subsets(words.width, 2).filter(|tip| tip & word == 0) {
+                let name = words.orbit(word | tip);
                 let orbit = names.partition_point(|&other| other < name);
                 if members.iter().all(|&(_, other)| other != orbit) {
                     members.push((word | tip, orbit));
                 }
             }
-            Stem { word, members }
+            PossibleStem { word, members }
         };
         Coverer { stems: names_of(ones - 2).map(stem).collect(), names }
     }

@@ -3,7 +3,7 @@
 //! # The idea
 //!
 //! A colour's count is the number of pairs, one placement from each of its two quarters, that share no
-//! diagonal. The other kernels list both quarters and test the pairs, most of which fail. This method
+//! diagonal. The other method lists both quarters and tests the pairs, most of which fail. This method
 //! lists only the held quarter, and grows the streamed one onto it, a row at a time, for all its
 //! column sets at once.
 //!
@@ -34,7 +34,7 @@
 //!
 //! | module | its job |
 //! |---|---|
-//! | [`orbits`], [`cover`], [`class`] | Symmetry, the choice of fans, and the units with their weights. |
+//! | [`cover`], [`class`] | The choice of fans, and the units with their weights. |
 //! | [`strip`] | Sliding. |
 //! | [`fill`] | The kernel. [`sets`] numbers its column sets. |
 //! | [`colour`], [`table`], [`product`] | A unit's fills and tables, and their product. |
@@ -45,7 +45,6 @@ mod colour;
 mod cover;
 mod fill;
 mod model;
-mod orbits;
 mod product;
 mod sample;
 mod sets;
@@ -56,7 +55,7 @@ mod tests;
 
 use std::sync::Mutex;
 
-use class::{Class, Terms};
+use class::{Class, UnitWords};
 use oorandom::Rand64;
 use product::{Product, Workspace};
 
@@ -81,23 +80,23 @@ pub(crate) struct Fans {
 
 /// How one thread's memory is shared out, in bytes.
 #[derive(Clone, Copy)]
-struct Budget {
+struct Shares {
     lists: u64,
     tables: u64,
 }
 
-impl Budget {
+impl Shares {
     /// What a thread needs, and the most that it takes. Tables grow about twice with each two lines.
     fn of_a_thread(size: usize) -> Memory {
         let scaled = |at_30: u64| at_30 << size.div_ceil(2) >> 15;
         Memory { least: (2 << 20) + scaled(30 << 20), wanted: (4 << 20) + scaled(496 << 20) }
     }
 
-    fn new(size: usize, bytes: u64) -> Budget {
-        let Memory { least, wanted } = Budget::of_a_thread(size);
+    fn new(size: usize, bytes: u64) -> Shares {
+        let Memory { least, wanted } = Shares::of_a_thread(size);
         // The rest is for a fill's own table, its held placements, and a unit's indices.
         let shared = bytes.clamp(least, wanted) - least / 2;
-        Budget { lists: shared / 3, tables: shared / 3 * 2 }
+        Shares { lists: shared / 3, tables: shared / 3 * 2 }
     }
 }
 
@@ -116,7 +115,7 @@ impl Fans {
         self.classes.iter().map(Class::units).sum()
     }
 
-    fn terms_of(&self, mut unit: usize) -> (&Class, Terms) {
+    fn terms_of(&self, mut unit: usize) -> (&Class, UnitWords) {
         for class in &self.classes {
             match unit.checked_sub(class.units()) {
                 Some(later) => unit = later,
@@ -126,7 +125,7 @@ impl Fans {
         unreachable!("a unit is in some class")
     }
 
-    fn with_workspace<T>(&self, budget: Budget, work: impl FnOnce(&mut Workspace) -> T) -> T {
+    fn with_workspace<T>(&self, budget: Shares, work: impl FnOnce(&mut Workspace) -> T) -> T {
         let spare = self.workspaces.lock().unwrap().pop();
         let new = || Workspace::new(self.backend, budget.lists, self.tuning.batch);
         let mut workspace = spare.unwrap_or_else(new);
@@ -135,7 +134,7 @@ impl Fans {
         result
     }
 
-    fn count_unit(&self, unit: usize, budget: Budget, crew: &dyn Crew) {
+    fn count_unit(&self, unit: usize, budget: Shares, crew: &dyn Crew) {
         let (class, terms) = self.terms_of(unit);
         let whole = Product::new(class, terms, None, None);
         crew.examine(whole.products() as u64);
@@ -176,12 +175,12 @@ impl Work for Fans {
     }
 
     fn memory(&self, threads: usize) -> Memory {
-        let Memory { least, wanted } = Budget::of_a_thread(self.size);
+        let Memory { least, wanted } = Shares::of_a_thread(self.size);
         Memory { least: least * threads as u64, wanted: wanted * threads as u64 }
     }
 
     fn count(&self, crew: &dyn Crew, memory: u64) {
-        let budget = Budget::new(self.size, memory / crew.threads() as u64);
+        let budget = Shares::new(self.size, memory / crew.threads() as u64);
         let wanted = scattered(self.units()).filter(|&unit| crew.wants(unit));
         let job = |unit| -> Job { Box::new(move || self.count_unit(unit, budget, crew)) };
         crew.run(&mut wanted.map(job));

@@ -1,9 +1,9 @@
 //! The time of a class by a formula, for weighing progress. It looks at no clock.
 
 use super::class::Class;
-use super::sets::binomial;
 use super::strip::Strip;
 use crate::engine::Costs;
+use crate::engine::parity::words::binomial;
 
 /// On an even board, about this share of the γ is wanted.
 const SHARE_WANTED: f64 = 0.8;
@@ -35,14 +35,14 @@ fn fill(size: usize, held: usize, streamed: usize, costs: &Costs) -> [f64; 2] {
 
 /// The core-seconds of all a class's units.
 pub fn seconds(class: &Class, costs: &Costs) -> f64 {
-    let Class { size, even, odd, queens, load, .. } = *class;
+    let Class { size, even, odd, queens, work, .. } = *class;
     let quarters = [[queens[1], queens[0]], [even.width - queens[0], odd.width - queens[1]]];
     let strip = Strip { size };
     let wanted = if class.is_even() { SHARE_WANTED } else { 1.0 };
-    let row_sets = wanted * load.row_sets as f64;
+    let row_sets = wanted * work.row_sets as f64;
     let terms = strip.row_windows() * strip.column_windows() * binomial(even.width, queens[0]);
     let mut nanoseconds = costs.fan_product * row_sets * terms as f64;
-    for ([held, streamed], held_row_sets) in quarters.into_iter().zip(load.held) {
+    for ([held, streamed], held_row_sets) in quarters.into_iter().zip(work.held) {
         let [for_the_fan, for_a_tip] = fill(size, held, streamed, costs);
         // An odd board's window passes two lines at once, and either may end a cut.
         let row_cuts = |streamed: usize| {

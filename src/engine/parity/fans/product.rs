@@ -3,12 +3,13 @@
 //! The column windows are taken in order, so only each colour's present cut needs a table. A unit whose
 //! tables would still be too large is cut into pieces, by its row windows or else by its fans.
 
-use super::class::{Class, Terms};
+use super::class::{Class, UnitWords};
 use super::colour::{Colour, ColourWords};
 use super::cover::Fan;
 use super::fill::Filler;
-use super::strip::{ColumnWindows, Strip, Windows, lines_of};
-use super::table::Table;
+use super::strip::{ColumnWindows, Strip, Windows};
+use super::table::CutTable;
+use crate::engine::parity::words::lines_of;
 use crate::engine::{Stop, Term};
 use crate::platform::Pages;
 use crate::simd::Backend;
@@ -32,7 +33,7 @@ impl Workspace {
 /// Some terms, in some windows.
 pub struct Product<'a> {
     class: &'a Class,
-    terms: Terms,
+    terms: UnitWords,
     /// None stands for all.
     row_windows: Option<Windows>,
     pub column_windows: ColumnWindows,
@@ -51,12 +52,12 @@ impl<'a> Product<'a> {
     /// With no windows given, it takes them all.
     pub fn new(
         class: &'a Class,
-        terms: Terms,
+        terms: UnitWords,
         row_windows: Option<Windows>,
         column_windows: Option<ColumnWindows>,
     ) -> Product<'a> {
         let Class { even, odd, .. } = *class;
-        let Terms { alphas, not_betas, gammas, delta } = &terms;
+        let UnitWords { alphas, not_betas, gammas, delta } = &terms;
         let first = ColourWords {
             parity: 0,
             fan: alphas.clone(),
@@ -94,7 +95,7 @@ impl<'a> Product<'a> {
 
     /// The products of two counts that it adds up.
     pub fn products(&self) -> usize {
-        let Terms { alphas, not_betas, gammas, .. } = &self.terms;
+        let UnitWords { alphas, not_betas, gammas, .. } = &self.terms;
         alphas.members.len()
             * not_betas.members.len()
             * self.row_windows().len()
@@ -104,7 +105,7 @@ impl<'a> Product<'a> {
 
     pub fn of_piece(&self, piece: &Piece) -> Product<'a> {
         let Piece { fans: [alphas, not_betas], row_windows } = piece.clone();
-        let terms = Terms { alphas, not_betas, ..self.terms.clone() };
+        let terms = UnitWords { alphas, not_betas, ..self.terms.clone() };
         Product::new(self.class, terms, row_windows, Some(self.column_windows.clone()))
     }
 
@@ -144,7 +145,7 @@ impl<'a> Product<'a> {
 
     /// Each α and β, in turn: their numbers in their fans, and the words.
     fn row_sets(&self) -> impl Iterator<Item = ([usize; 2], [u32; 2])> {
-        let Terms { alphas, not_betas, .. } = &self.terms;
+        let UnitWords { alphas, not_betas, .. } = &self.terms;
         alphas.members.iter().enumerate().flat_map(move |(i, &alpha)| {
             let with_beta =
                 move |(j, &not_beta)| ([i, j], [alpha, self.class.odd.complement(not_beta)]);
@@ -175,7 +176,7 @@ impl<'a> Product<'a> {
         workspace.tables.make_room(lengths[0] + lengths[1]);
         let memory = workspace.tables.split_at_mut(lengths[0]);
         let mut tables =
-            [Table::new(first, memory.0, ceiling), Table::new(second, memory.1, ceiling)];
+            [CutTable::new(first, memory.0, ceiling), CutTable::new(second, memory.1, ceiling)];
         let mut cuts = [first, second]
             .map(|colour| colour.column_cuts(self.column_windows.range.clone()).into_iter());
         let mut rows = [first, second].map(|colour| vec![0; colour.entries]);

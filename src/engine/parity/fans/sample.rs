@@ -2,18 +2,18 @@
 
 use oorandom::Rand64;
 
-use super::class::Terms;
+use super::class::UnitWords;
 use super::cover::Fan;
 use super::fill::{Fill, Filler};
 use super::product::Product;
 use super::strip::{ColumnWindows, Strip};
-use super::{Budget, Fans};
+use super::{Fans, Shares};
 use crate::engine::{Allowance, Stop, Term, pick};
 use crate::platform::CpuTimer;
 
 /// The core-seconds of a unit, from one fill of each colour.
 pub fn time_part(engine: &Fans, unit: usize, random: &mut Rand64, allowance: Allowance) -> f64 {
-    let budget = Budget::new(engine.size, allowance.bytes);
+    let budget = Shares::new(engine.size, allowance.bytes);
     let (class, terms) = engine.terms_of(unit);
     let whole = Product::new(class, terms, None, None);
     let pieces = whole.pieces(budget.tables);
@@ -53,14 +53,14 @@ pub fn terms(engine: &Fans, unit: usize, random: &mut Rand64, memory: u64) -> (V
     };
     let (alphas, not_betas) = (two_of(&all.alphas), two_of(&all.not_betas));
     let terms =
-        Terms { alphas, not_betas, gammas: vec![*pick(&all.gammas, random)], delta: all.delta };
+        UnitWords { alphas, not_betas, gammas: vec![*pick(&all.gammas, random)], delta: all.delta };
     let strip = Strip { size: engine.size };
     let [rows, columns] = [strip.row_windows(), strip.column_windows()].map(|windows| {
         let first = random.rand_range(0..windows as u64 - 1) as usize;
         first..first + 2
     });
     let product = Product::new(class, terms, Some(rows), Some(ColumnWindows::just(columns)));
-    let sum = engine.with_workspace(Budget::new(engine.size, memory), |workspace| {
+    let sum = engine.with_workspace(Shares::new(engine.size, memory), |workspace| {
         product.sum(workspace, engine.tuning.ceiling, &Stop::default(), || ())
     });
     (product.each_term(), sum)

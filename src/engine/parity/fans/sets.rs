@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-/// The most lines in a quarter.
-pub const MAX_WIDTH: usize = 16;
+use crate::engine::parity::quarter::MAX_SIDE;
+use crate::engine::parity::words::binomial;
 
 /// Each word's place among the words with as many bits, in rising order.
-static RANKS: LazyLock<Box<[u16; 1 << MAX_WIDTH]>> = LazyLock::new(|| {
-    let mut ranks = vec![0; 1 << MAX_WIDTH];
-    let mut seen = [0; MAX_WIDTH + 1];
+static RANKS: LazyLock<Box<[u16; 1 << MAX_SIDE]>> = LazyLock::new(|| {
+    let mut ranks = vec![0; 1 << MAX_SIDE];
+    let mut seen = [0; MAX_SIDE + 1];
     for (word, rank) in ranks.iter_mut().enumerate() {
         let others = &mut seen[word.count_ones() as usize];
         *rank = *others;
@@ -16,20 +16,6 @@ static RANKS: LazyLock<Box<[u16; 1 << MAX_WIDTH]>> = LazyLock::new(|| {
     }
     ranks.try_into().expect("there is a rank for each word")
 });
-
-pub fn binomial(n: usize, k: usize) -> usize {
-    if k > n { 0 } else { (0..k).fold(1, |ways, taken| ways * (n - taken) / (taken + 1)) }
-}
-
-/// The words of this width with so many bits, in rising order.
-pub fn words(width: usize, ones: usize) -> impl Iterator<Item = u32> + Clone {
-    // The lowest run of ones gives its top one to the next place, and the others go to the bottom.
-    let next = |&word: &u32| {
-        let carried = word + (word & word.wrapping_neg());
-        (word != 0).then(|| carried | (word ^ carried) >> 2 >> word.trailing_zeros())
-    };
-    std::iter::successors(Some((1 << ones) - 1), next).take_while(move |word| word >> width == 0)
-}
 
 /// The sets of `size` among some positions that fit into a window of `width`, wherever it starts.
 #[derive(Clone, Copy)]
@@ -40,12 +26,12 @@ pub struct Sets {
     /// The sets of the first window, and those that each later one adds.
     in_first: usize,
     in_later: usize,
-    ranks: &'static [u16; 1 << MAX_WIDTH],
+    ranks: &'static [u16; 1 << MAX_SIDE],
 }
 
 impl Sets {
     pub fn new(width: usize, positions: usize, size: usize) -> Sets {
-        assert!(width <= MAX_WIDTH && (width..32).contains(&positions));
+        assert!(width <= MAX_SIDE && (width..32).contains(&positions));
         let in_later = if size == 0 || width == 0 { 0 } else { binomial(width - 1, size - 1) };
         Sets { width, positions, size, in_first: binomial(width, size), in_later, ranks: &RANKS }
     }
@@ -74,6 +60,7 @@ impl Sets {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::parity::words::subsets;
 
     #[test]
     fn each_set_that_fits_a_window_has_its_own_index() {
@@ -81,7 +68,7 @@ mod tests {
             for size in 0..=width.min(6) {
                 let sets = Sets::new(width, positions, size);
                 let fits = |&set: &u32| set == 0 || set >> set.trailing_zeros() >> width == 0;
-                let expected: Vec<u32> = words(positions, size).filter(fits).collect();
+                let expected: Vec<u32> = subsets(positions, size).filter(fits).collect();
                 assert!(expected.iter().map(|&set| sets.index(set)).eq(0..sets.len()));
                 for set in expected {
                     let room = (0..positions)

@@ -8,14 +8,10 @@ use std::ops::Range;
 
 use super::fill::Place;
 use crate::board::bits;
+use crate::engine::parity::words::Words;
 
 /// The numbers of some consecutive windows.
 pub type Windows = Range<usize>;
-
-/// The lines of one parity that a word names, as a set of all the lines.
-pub fn lines_of(word: u32, parity: usize) -> u32 {
-    bits(word).map(|bit| 1 << (2 * bit + parity)).sum()
-}
 
 #[derive(Clone, Copy)]
 pub struct Strip {
@@ -62,7 +58,7 @@ impl Strip {
 
     /// The column window in which these odd lines are the mirror image of those in window 0.
     fn mirror_window(self, lines: u32) -> Option<usize> {
-        let mirrored = self.in_window(lines, 0).reverse_bits() >> (32 - self.size);
+        let mirrored = Words { width: self.size }.reversed(self.in_window(lines, 0));
         (0..self.column_windows()).find(|&window| self.in_window(lines, window) == mirrored)
     }
 

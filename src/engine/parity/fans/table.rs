@@ -15,14 +15,14 @@ const AHEAD: usize = 16;
 /// Every count is below this, so that 64 products of two fit 64 bits.
 pub const COUNT_LIMIT: u32 = 1 << 29;
 
-pub struct Table<'a> {
+pub struct CutTable<'a> {
     colour: &'a Colour,
     /// The cut that it has, if any.
     cut: Option<(Windows, Columns)>,
-    counts: Counts<'a>,
+    counts: Entries<'a>,
 }
 
-struct Counts<'a> {
+struct Entries<'a> {
     /// The entry of a count that reaches the ceiling means nothing.
     entries: &'a mut [u16],
     ceiling: u16,
@@ -30,7 +30,7 @@ struct Counts<'a> {
     large: Vec<(u32, u32)>,
 }
 
-impl Counts<'_> {
+impl Entries<'_> {
     #[inline(always)]
     fn write(&mut self, first: usize, groups: &[[u32; EIGHT]]) {
         let (entries, _) = self.entries[first..].as_chunks_mut::<EIGHT>();
@@ -68,9 +68,9 @@ impl Counts<'_> {
     }
 }
 
-impl<'a> Table<'a> {
-    pub fn new(colour: &'a Colour, entries: &'a mut [u16], ceiling: u16) -> Table<'a> {
-        Table { colour, cut: None, counts: Counts { entries, ceiling, large: Vec::new() } }
+impl<'a> CutTable<'a> {
+    pub fn new(colour: &'a Colour, entries: &'a mut [u16], ceiling: u16) -> CutTable<'a> {
+        CutTable { colour, cut: None, counts: Entries { entries, ceiling, large: Vec::new() } }
     }
 
     pub fn has(&self, window: usize) -> bool {
@@ -109,7 +109,7 @@ mod tests {
 
     fn written_and_read(counts: &[u32]) -> Vec<u32> {
         let mut entries = vec![0; 3 * counts.len()];
-        let mut table = Counts { entries: &mut entries, ceiling: u16::MAX, large: Vec::new() };
+        let mut table = Entries { entries: &mut entries, ceiling: u16::MAX, large: Vec::new() };
         let neighbours = vec![70_000; counts.len()];
         for (row, counts) in [&neighbours, counts, &neighbours].into_iter().enumerate() {
             table.write(row * counts.len(), counts.as_chunks().0);

@@ -1,11 +1,10 @@
-//! Partition 4 against partition 1, against the plain search, and against its own definition.
+//! Partition 4 against the plain search, and against its own definition.
 
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use super::*;
-use crate::engine::parity::Parity;
-use crate::engine::testing::{Moment, by_class, one_class, some_subtotals, subtotals};
+use crate::engine::testing::{Moment, some_subtotals, subtotals};
 use crate::engine::{Stop, textbook};
 use crate::{Puzzle, Simd};
 
@@ -15,10 +14,6 @@ fn usual(size: usize) -> Fans {
 
 fn tuned(size: usize, tuning: Tuning) -> Fans {
     Fans::new(size, Backend::new(Simd::Auto).unwrap(), tuning)
-}
-
-fn partition_1(size: usize) -> Parity {
-    Parity::direct(&Grid::plain(size), Backend::new(Simd::Auto).unwrap(), Tuning::default())
 }
 
 fn whole(engine: &Fans, unit: usize) -> Product<'_> {
@@ -72,8 +67,8 @@ fn the_weights_take_every_term_exactly_once() {
             assert_eq!(weight, images as u128 * engine.multiple(), "N = {size}, {term:?}");
         }
         let terms_of = |class: &Class| {
-            let even = sets::binomial(class.even.width, class.queens[0]);
-            let odd = sets::binomial(class.odd.width, class.queens[1]);
+            let even = crate::engine::parity::words::binomial(class.even.width, class.queens[0]);
+            let odd = crate::engine::parity::words::binomial(class.odd.width, class.queens[1]);
             let is_two_classes = class.is_even() && 4 * class.queens[1] < size;
             (even * odd).pow(2) * (1 + usize::from(is_two_classes))
         };
@@ -93,32 +88,6 @@ fn each_unit_is_the_weighted_sum_of_its_plain_terms_on_every_back_end() {
             assert_eq!(subtotals(&engine, 1, u64::MAX), expected, "N = {size}, {backend:?}");
         }
     }
-}
-
-#[test]
-fn each_class_equals_that_of_partition_1() {
-    for size in 8..=16 {
-        assert_eq!(by_class(&usual(size)), by_class(&partition_1(size)), "N = {size}");
-    }
-}
-
-#[test]
-#[ignore = "it takes about half an hour: cargo test --release --lib -- --ignored"]
-fn each_class_equals_that_of_partition_1_up_to_22() {
-    for size in 17..=22 {
-        assert_eq!(by_class(&usual(size)), by_class(&partition_1(size)), "N = {size}");
-    }
-}
-
-/// The class with 21 dark queens is the cheapest one of N = 27.
-#[test]
-#[ignore = "it takes about half an hour: cargo test --release --lib -- --ignored"]
-fn a_whole_class_of_27_equals_that_of_partition_1() {
-    let (dark_queens, memory) = (21, 4 << 30);
-    let by_pairs = one_class(&partition_1(27), dark_queens, memory);
-    println!("partition 1 gives {by_pairs} solutions with {dark_queens} dark queens");
-    assert!(by_pairs > 0);
-    assert_eq!(one_class(&usual(27), dark_queens, memory), by_pairs);
 }
 
 /// Boards this large have lists of several batches, and need all 32 diagonals.
@@ -205,7 +174,7 @@ fn a_count_that_is_stopped_at_random_moments_resumes_to_the_same_subtotals() {
 /// Writes the words and the weights of some units, and the number in each class.
 pub(super) fn describe(engine: &Fans, write: &mut dyn FnMut(u64)) {
     for unit in scattered(engine.units()).take(100) {
-        let (class, Terms { alphas, not_betas, gammas, delta }) = engine.terms_of(unit);
+        let (class, UnitWords { alphas, not_betas, gammas, delta }) = engine.terms_of(unit);
         let words = [&alphas.members, &not_betas.members, &gammas, &vec![delta]];
         words.into_iter().flatten().for_each(|&word| write(word.into()));
         for (&alpha, &not_beta) in alphas.members.iter().zip(&not_betas.members) {

@@ -6,9 +6,10 @@ use std::time::Duration;
 use oorandom::Rand64;
 
 use super::kernel::KERNELS;
-use super::sum::plain;
 use super::*;
+use crate::engine::Partition;
 use crate::engine::Partition::{Direct, Sliding};
+use crate::engine::parity::plain;
 use crate::engine::testing::{
     Moment, by_class, holed_board, nearly_full_board, some_subtotals, subtotals, total,
 };
@@ -20,15 +21,15 @@ fn best() -> Backend {
 }
 
 fn partitions(grid: &Grid) -> Vec<Partition> {
-    if Parity::can_slide(grid) { vec![Direct, Sliding] } else { vec![Direct] }
+    if Pairs::can_slide(grid) { vec![Direct, Sliding] } else { vec![Direct] }
 }
 
-fn engine(grid: &Grid, partition: Partition, backend: Backend, tuning: Tuning) -> Parity {
-    let new = if partition == Sliding { Parity::sliding } else { Parity::direct };
+fn engine(grid: &Grid, partition: Partition, backend: Backend, tuning: Tuning) -> Pairs {
+    let new = if partition == Sliding { Pairs::sliding } else { Pairs::direct };
     new(grid, backend, tuning)
 }
 
-fn usual(size: usize, partition: Partition) -> Parity {
+fn usual(size: usize, partition: Partition) -> Pairs {
     engine(&Grid::plain(size), partition, best(), Tuning::default())
 }
 
@@ -41,7 +42,7 @@ fn tunings() -> impl Iterator<Item = Tuning> {
 }
 
 /// The engine on every back end, with each tuning and each partition that the board has.
-fn variants(grid: &Grid) -> impl Iterator<Item = Parity> {
+fn variants(grid: &Grid) -> impl Iterator<Item = Pairs> {
     let cases = tunings().flat_map(move |tuning| {
         partitions(grid)
             .into_iter()
@@ -280,7 +281,7 @@ fn some_kernel_takes_each_class_of_the_largest_boards() {
 }
 
 /// Writes every panel's bounds, some of its terms with their weights, and every line set of every axis.
-pub(super) fn describe(engine: &Parity, write: &mut dyn FnMut(u64)) {
+pub(super) fn describe(engine: &Pairs, write: &mut dyn FnMut(u64)) {
     use super::sum::Axis;
     let mut random = Rand64::new(0);
     let mut ends = vec![[0; 4]; engine.models.len()];

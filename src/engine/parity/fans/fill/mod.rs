@@ -66,7 +66,7 @@ pub struct Filler {
     /// The length of a part. It falls when the queues outgrow their memory, and then creeps back.
     part: usize,
     longest_part: usize,
-    lists: stem::Memory,
+    lists: stem::Lists,
     table: Pages<Counts>,
 }
 
@@ -74,7 +74,7 @@ impl Filler {
     /// Its lists take at most so many bytes, and start from at most so many held placements at once.
     pub fn new(backend: Backend, bytes: u64, longest_part: usize) -> Filler {
         let longest_part = longest_part.min(LONGEST_PART);
-        let lists = stem::Memory::new(bytes as usize / size_of::<u64>());
+        let lists = stem::Lists::new(bytes as usize / size_of::<u64>());
         Filler {
             backend,
             held: Vec::new(),

@@ -14,16 +14,16 @@ pub const FILLER: u64 = !0;
 const STRETCH: usize = 256 / PARCEL;
 
 /// One of the stem's rows.
-pub struct Row {
+pub struct StemRow {
     /// The diagonals of the square at each position.
     queens: [u64; POSITIONS],
     /// Those of the first square, as bits of a word's halves. Each next square has the next two.
     first: [u32; 2],
 }
 
-impl Row {
-    pub fn new(row: Place, columns: &Columns) -> Row {
-        Row {
+impl StemRow {
+    pub fn new(row: Place, columns: &Columns) -> StemRow {
+        StemRow {
             queens: std::array::from_fn(|position| attacks(row, columns.at(position))),
             first: diagonals(row, columns.at(0)).map(|diagonal| diagonal as u32 % 32),
         }
@@ -34,7 +34,7 @@ pub trait Sieve {
     /// Adds a part to the queue of each free position: the placements with a queen on its square.
     fn sieve(
         list: &[[u64; PARCEL]],
-        row: &Row,
+        row: &StemRow,
         free: u32,
         queues: &mut [Queue],
         room: &mut Room,
@@ -54,7 +54,7 @@ impl<V: Popcount> Sieve for ByParcels<V> {
     #[inline(always)]
     fn sieve(
         list: &[[u64; PARCEL]],
-        row: &Row,
+        row: &StemRow,
         free: u32,
         queues: &mut [Queue],
         room: &mut Room,
@@ -96,7 +96,7 @@ impl<V: Counting> Sieve for ByColumns<V> {
     #[inline(always)]
     fn sieve(
         list: &[[u64; PARCEL]],
-        row: &Row,
+        row: &StemRow,
         free: u32,
         queues: &mut [Queue],
         room: &mut Room,

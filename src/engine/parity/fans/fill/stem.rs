@@ -6,7 +6,7 @@
 
 use super::gram::Gram;
 use super::queue::{NoRoom, Queue, Room};
-use super::sieve::{ByColumns, ByParcels, FILLER, Row, Sieve};
+use super::sieve::{ByColumns, ByParcels, FILLER, Sieve, StemRow};
 use super::{Fill, POSITIONS};
 use crate::board::bits;
 use crate::engine::Stop;
@@ -14,7 +14,7 @@ use crate::platform::Pages;
 use crate::simd::{Isa, PARCEL, Popcount, PopcountRoutine, Routine};
 
 #[derive(Default)]
-pub struct Memory {
+pub struct Lists {
     /// The middle one is the top digit's in every fill, so each keeps to one size.
     queues: [Queue; POSITIONS],
     /// The list of the set whose turn it is.
@@ -22,9 +22,9 @@ pub struct Memory {
     pub room: Room,
 }
 
-impl Memory {
-    pub fn new(placements: usize) -> Memory {
-        Memory { room: Room { taken: 0, most: placements }, ..Memory::default() }
+impl Lists {
+    pub fn new(placements: usize) -> Lists {
+        Lists { room: Room { taken: 0, most: placements }, ..Lists::default() }
     }
 }
 
@@ -32,7 +32,7 @@ impl Memory {
 pub fn sieve_all(
     fill: &Fill,
     held: &[u64],
-    memory: &mut Memory,
+    memory: &mut Lists,
     gram: &mut Gram,
     stop: &Stop,
 ) -> Result<(), NoRoom> {
@@ -43,7 +43,7 @@ pub fn sieve_all(
     let outcome =
         if backend.has_popcount() { backend.run_popcount(stem) } else { backend.run(stem) };
     if outcome.is_err() {
-        *memory = Memory::new(memory.room.most);
+        *memory = Lists::new(memory.room.most);
     }
     outcome
 }
@@ -51,7 +51,7 @@ pub fn sieve_all(
 struct Stem<'a, 'b> {
     fill: &'a Fill<'a>,
     held: &'a [u64],
-    memory: &'a mut Memory,
+    memory: &'a mut Lists,
     gram: &'a mut Gram<'b>,
     stop: &'a Stop,
 }
@@ -77,9 +77,10 @@ impl PopcountRoutine for Stem<'_, '_> {
 impl Stem<'_, '_> {
     #[inline(always)]
     fn take_turns<S: Sieve>(self) -> Result<(), NoRoom> {
-        let Stem { fill, held, memory: Memory { queues, list, room }, gram, stop } = self;
+        let Stem { fill, held, memory: Lists { queues, list, room }, gram, stop } = self;
         let queues = &mut queues[POSITIONS / 2 - 1 - fill.turns.centre..];
-        let rows: Vec<Row> = fill.stem.iter().map(|&row| Row::new(row, fill.columns)).collect();
+        let rows: Vec<StemRow> =
+            fill.stem.iter().map(|&row| StemRow::new(row, fill.columns)).collect();
         room.make(list, 0, held.len())?;
         list[..held.len()].copy_from_slice(held);
 

@@ -9,9 +9,9 @@ use std::ops::Range;
 use super::held::RUN;
 use super::limits::Limits;
 use super::setup::Setup;
-use crate::engine::parity::Parity;
-use crate::engine::parity::kernel::{MAX_BATCH_SHEETS, SHEET};
-use crate::engine::parity::sum::{Axis, Panel, Places, Tile, pieces};
+use crate::engine::parity::pairs::Pairs;
+use crate::engine::parity::pairs::kernel::{MAX_BATCH_SHEETS, SHEET};
+use crate::engine::parity::pairs::sum::{Axis, Panel, Places, Tile, pieces};
 use crate::engine::{Memory, Stop, Subtotal};
 
 /// A wave has this many streamed row places for each thread, so that its last job keeps the others
@@ -37,7 +37,7 @@ const WAVE_PART: u64 = 8;
 
 /// How the memory is shared out.
 pub struct Budget<'a> {
-    pub engine: &'a Parity,
+    pub engine: &'a Pairs,
     limits: Limits,
     pub threads: usize,
     /// The bytes for a wave's own records.
@@ -47,7 +47,7 @@ pub struct Budget<'a> {
 }
 
 /// The bytes of a panel's cell sizes and subtotals, while it is in a wave.
-pub fn wave_bytes(engine: &Parity, panel: &Panel) -> u64 {
+pub fn wave_bytes(engine: &Pairs, panel: &Panel) -> u64 {
     let Tile { class, band, columns } = &panel.tile;
     let row_places = engine.models[*class].class.layouts(0).len() * band.len();
     let column_places = columns[0].len() + columns[1].len();
@@ -57,7 +57,7 @@ pub fn wave_bytes(engine: &Parity, panel: &Panel) -> u64 {
 }
 
 /// The bytes of a panel's lists, by its model.
-fn list_bytes(engine: &Parity, panel: &Panel) -> u64 {
+fn list_bytes(engine: &Pairs, panel: &Panel) -> u64 {
     let Tile { class, band, columns } = &panel.tile;
     let mut bytes = 0;
     for (method, columns) in engine.models[*class].methods.iter().zip(columns) {
@@ -69,7 +69,7 @@ fn list_bytes(engine: &Parity, panel: &Panel) -> u64 {
 }
 
 /// The largest panel of each band, in every class.
-fn largest_panels(engine: &Parity) -> impl Iterator<Item = &Panel> {
+fn largest_panels(engine: &Pairs) -> impl Iterator<Item = &Panel> {
     engine.models.iter().flat_map(|model| &model.panels)
 }
 
@@ -82,7 +82,7 @@ struct Least {
 }
 
 impl Least {
-    fn new(engine: &Parity, threads: usize) -> Least {
+    fn new(engine: &Pairs, threads: usize) -> Least {
         let each_thread = Limits::LEAST.thread_bytes(&engine.models, &engine.tuning);
         let mut wave = 0;
         let mut whole_lists = 0;
@@ -99,7 +99,7 @@ impl Least {
 
 /// The bytes of a wave's lists and records, with no cap. A wave is panels of the mean size until it
 /// has its rows, and then perhaps the largest.
-fn wanted_for_a_wave(engine: &Parity, threads: usize) -> u64 {
+fn wanted_for_a_wave(engine: &Pairs, threads: usize) -> u64 {
     let (mut panels, mut rows, mut all_bytes, mut largest) = (0usize, 0, 0, 0);
     for panel in largest_panels(engine) {
         let bytes = list_bytes(engine, panel) + wave_bytes(engine, panel);
@@ -117,7 +117,7 @@ fn wanted_for_a_wave(engine: &Parity, threads: usize) -> u64 {
 }
 
 /// What a count on this many threads needs.
-pub fn memory(engine: &Parity, threads: usize) -> Memory {
+pub fn memory(engine: &Pairs, threads: usize) -> Memory {
     let least = Least::new(engine, threads).total;
     let for_threads = threads as u64 * Limits::MOST.thread_bytes(&engine.models, &engine.tuning);
     Memory {
@@ -128,8 +128,8 @@ pub fn memory(engine: &Parity, threads: usize) -> Memory {
 
 impl<'a> Budget<'a> {
     /// `memory` is at least the least that [`memory`] gives.
-    pub fn new(engine: &'a Parity, threads: usize, memory: u64) -> Budget<'a> {
-        let Parity { models, tuning, .. } = engine;
+    pub fn new(engine: &'a Pairs, threads: usize, memory: u64) -> Budget<'a> {
+        let Pairs { models, tuning, .. } = engine;
         let least = Least::new(engine, threads);
         let spare = memory.saturating_sub(least.total);
 
@@ -188,7 +188,7 @@ impl<'a> Budget<'a> {
     where
         'a: 's,
     {
-        let Parity { models, tuning, backend, .. } = self.engine;
+        let Pairs { models, tuning, backend, .. } = self.engine;
         let method = &models[class].methods[colour];
         Setup {
             layout: &models[class].class.layouts(colour)[layout],

@@ -4,7 +4,7 @@ use oorandom::Rand64;
 
 use crate::board::bits;
 use crate::engine::Costs;
-use crate::engine::parity::sum::Quarter;
+use crate::engine::parity::quarter::Quarter;
 
 /// Random placements from random cells of one quarter.
 pub struct CellSample {

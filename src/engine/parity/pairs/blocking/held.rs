@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use super::setup::Setup;
 use crate::engine::Job;
-use crate::engine::parity::kernel::{
+use crate::engine::parity::pairs::kernel::{
     BLOCK, Block, FILLER, List, Listed, Lister, MAX_CELL_MULTIPLE, MAX_HELD_CELLS, Segment, Spread,
 };
 use crate::platform::Pages;
@@ -51,19 +51,19 @@ pub fn in_turn(jobs: Vec<Job>) {
     jobs.into_iter().for_each(|job| job());
 }
 
-/// Room for placements, which many threads may fill at once.
-struct Room<'a> {
+/// SharedRoom for placements, which many threads may fill at once.
+struct SharedRoom<'a> {
     free: &'a mut [u64],
     used: usize,
     runs: Vec<Segment>,
 }
 
-impl<'a> Room<'a> {
-    /// Room for just this many, in blocks whose other places are filled out.
-    fn new(blocks: &'a mut [Block], placements: usize) -> Room<'a> {
+impl<'a> SharedRoom<'a> {
+    /// SharedRoom for just this many, in blocks whose other places are filled out.
+    fn new(blocks: &'a mut [Block], placements: usize) -> SharedRoom<'a> {
         let (free, padding) = bytemuck::cast_slice_mut(blocks).split_at_mut(placements);
         padding.fill(FILLER);
-        Room { free, used: 0, runs: Vec::new() }
+        SharedRoom { free, used: 0, runs: Vec::new() }
     }
 
     fn take(&mut self, cell: usize, count: usize) -> &'a mut [u64] {
@@ -119,7 +119,7 @@ impl Cells {
             return Held { cells: self, form: Form::Empty };
         }
         let mut blocks = Pages::zeroed((self.placements as usize).div_ceil(BLOCK));
-        let room = Mutex::new(Room::new(&mut blocks, self.placements as usize));
+        let room = Mutex::new(SharedRoom::new(&mut blocks, self.placements as usize));
         let (cells, shared) = (&self, &room);
         let job = |row| -> Job {
             Box::new(move || {

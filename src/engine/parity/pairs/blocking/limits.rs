@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::model::{Method, Model, mean_lines};
 use super::product::Extent;
-use super::tuning::Tuning;
-use crate::engine::parity::kernel::{
+use crate::engine::parity::Tuning;
+use crate::engine::parity::pairs::kernel::{
     KERNELS, Lister, MAX_BATCH_SHEETS, MAX_HELD_CELLS, SHEET, Scratch,
 };
-use crate::engine::parity::sum::{Axis, Tile};
+use crate::engine::parity::pairs::sum::{Axis, Tile};
 use crate::simd::Line;
 
 /// The least that a tight cap may leave each thread, for a batch in placements and for tables in

@@ -5,11 +5,12 @@ use oorandom::Rand64;
 use super::held::{self, Cells, Held, in_turn};
 use super::nest::{Streamed, with_scratch};
 use super::setup::Setup;
-use super::tuning::Tuning;
 use crate::board::Grid;
 use crate::engine::Stop;
-use crate::engine::parity::kernel::{KERNELS, Kernel, MAX_BATCH_SHEETS};
-use crate::engine::parity::sum::{Layout, plain};
+use crate::engine::parity::Tuning;
+use crate::engine::parity::pairs::kernel::{KERNELS, Kernel, MAX_BATCH_SHEETS};
+use crate::engine::parity::plain;
+use crate::engine::parity::quarter::Layout;
 use crate::simd::Backend;
 use crate::{Puzzle, Result, Simd};
 
@@ -26,8 +27,7 @@ pub struct LoneKernel {
 
 /// Different random sets of `members` lines, as many as are asked for and can be found.
 fn sets(lines: usize, members: usize, count: usize, random: &mut Rand64) -> Vec<u32> {
-    let mut all: Vec<u32> =
-        (0..1u32 << lines).filter(|set| set.count_ones() as usize == members).collect();
+    let mut all: Vec<u32> = crate::engine::parity::words::subsets(lines, members).collect();
     (0..count.min(all.len()))
         .map(|_| all.swap_remove(random.rand_range(0..all.len() as u64) as usize))
         .collect()

@@ -5,7 +5,6 @@
 //!
 //! | module | its job |
 //! |---|---|
-//! | [`tuning`] | The knobs that tests and benchmarks turn. |
 //! | [`setup`] | How one colour is counted in one layout. |
 //! | [`held`] | Lists held cells, and has a kernel pack them. |
 //! | [`nest`] | Fills a table, by streaming cells past a held list. |
@@ -37,6 +36,5 @@ mod sizes;
 pub mod spot_check;
 mod tile;
 pub mod timing;
-pub mod tuning;
 
-pub use product::Product;
+pub use product::Multiplier;

@@ -6,10 +6,12 @@ use std::ops::Range;
 use oorandom::Rand64;
 
 use super::cell_sample::CellSample;
-use super::product::{Extent, Product};
-use super::tuning::Tuning;
-use crate::engine::parity::kernel::{BestCells, KERNELS, Kernel, Load, MAX_BATCH_SHEETS, SHEET};
-use crate::engine::parity::sum::{Axis, Class, Flip, Panel, Tile, Tiling, within};
+use super::product::{Extent, Multiplier};
+use crate::engine::parity::Tuning;
+use crate::engine::parity::pairs::kernel::{
+    BestCells, KERNELS, Kernel, Load, MAX_BATCH_SHEETS, SHEET,
+};
+use crate::engine::parity::pairs::sum::{Axes, Axis, Flip, Panel, Tile, Tiling, within};
 use crate::engine::{Costs, pick};
 
 /// A class of fewer terms is never flipped: its lists would be built too often.
@@ -42,7 +44,7 @@ pub struct Method {
 
 /// A class, and all that is known ahead about counting it.
 pub struct Model {
-    pub class: Box<dyn Product>,
+    pub class: Box<dyn Multiplier>,
     pub flip: Flip,
     /// One from each band, as they will be counted. None of the band's others is larger.
     pub panels: Vec<Panel>,
@@ -53,7 +55,7 @@ pub struct Model {
 }
 
 /// The mean over a colour's layouts of the line sets that each place gives to these axes together.
-pub fn mean_lines(class: &dyn Class, colour: usize, axes: &[Axis]) -> f64 {
+pub fn mean_lines(class: &dyn Axes, colour: usize, axes: &[Axis]) -> f64 {
     let layouts = class.layouts(colour).len();
     let mut sum = 0;
     for layout in 0..layouts {
@@ -64,7 +66,7 @@ pub fn mean_lines(class: &dyn Class, colour: usize, axes: &[Axis]) -> f64 {
 
 /// Samples a colour's held cells and its streamed cells, from random places of some panels.
 fn sample_cells(
-    class: &dyn Class,
+    class: &dyn Axes,
     colour: usize,
     panels: &[Panel],
     tries: usize,
@@ -117,7 +119,7 @@ fn choose_kernel(whole_panel: Load, tuning: &Tuning) -> (&'static dyn Kernel, Lo
 
 impl Method {
     fn new(
-        class: &dyn Class,
+        class: &dyn Axes,
         colour: usize,
         panels: &[Panel],
         tries: usize,
@@ -202,7 +204,12 @@ fn some_flipped(panels: &[Panel], grain: usize) -> Vec<Panel> {
 
 impl Model {
     /// The model of a class, flipped if that should be faster.
-    pub fn new(class: Box<dyn Product>, tiling: &Tiling, number: usize, tuning: &Tuning) -> Model {
+    pub fn new(
+        class: Box<dyn Multiplier>,
+        tiling: &Tiling,
+        number: usize,
+        tuning: &Tuning,
+    ) -> Model {
         let panels: Vec<Panel> = tiling.first_panels(number).collect();
         let size = tiling.size(number);
         let may_flip = tuning.flip.unwrap_or(size >= FLIP_FROM);
@@ -218,7 +225,7 @@ impl Model {
 
     /// `size` is that of the whole class.
     fn of(
-        class: Box<dyn Product>,
+        class: Box<dyn Multiplier>,
         flip: Flip,
         panels: Vec<Panel>,
         size: f64,

@@ -17,24 +17,25 @@ use std::cell::RefCell;
 
 use super::held::{Form, Held};
 use super::setup::Setup;
-use crate::engine::parity::kernel::{self, Excess, List, Lister, SHEET, Table};
-use crate::engine::parity::sum::{Axis, Chosen, Class, Tile, pieces, plain};
+use crate::engine::parity::pairs::kernel::{self, Excess, List, Lister, SHEET, Table};
+use crate::engine::parity::pairs::sum::{Axes, Axis, Chosen, Tile, pieces};
+use crate::engine::parity::plain;
 use crate::platform::Pages;
 use crate::simd::Line;
 
 /// A thread's memory for filling tables.
 #[derive(Default)]
-pub struct Scratch {
+pub struct NestScratch {
     lister: Lister,
     kernels: kernel::Scratch,
 }
 
 thread_local! {
-    static SCRATCH: RefCell<(Scratch, Pages<Line>)> = RefCell::default();
+    static SCRATCH: RefCell<(NestScratch, Pages<Line>)> = RefCell::default();
 }
 
 /// Lends out this thread's scratch, and room for tables of this many lines in all.
-pub fn with_scratch<T>(lines: usize, run: impl FnOnce(&mut Scratch, &mut [Line]) -> T) -> T {
+pub fn with_scratch<T>(lines: usize, run: impl FnOnce(&mut NestScratch, &mut [Line]) -> T) -> T {
     SCRATCH.with_borrow_mut(|(scratch, tables)| {
         tables.make_room(lines);
         run(scratch, tables)
@@ -50,7 +51,7 @@ pub struct Streamed {
 impl Streamed {
     /// The cells of a tile for one of the row sets of a streamed row place.
     pub fn new(
-        class: &dyn Class,
+        class: &dyn Axes,
         colour: usize,
         layout: usize,
         tile: &Tile,
@@ -74,7 +75,7 @@ impl Setup<'_> {
         &self,
         held: &Held,
         streamed: &Streamed,
-        scratch: &mut Scratch,
+        scratch: &mut NestScratch,
         memory: &mut &'m mut [Line],
     ) -> Table<'m> {
         let cells = &held.cells;
@@ -127,11 +128,11 @@ impl Setup<'_> {
         &self,
         list: &dyn List,
         streamed: &Streamed,
-        scratch: &mut Scratch,
+        scratch: &mut NestScratch,
         table: &mut Table,
         spare: &mut [Line],
     ) -> usize {
-        let (Scratch { lister, kernels }, target) = (scratch, self.target());
+        let (NestScratch { lister, kernels }, target) = (scratch, self.target());
         lister.start(self.backend, target.quarter, streamed.rows);
         let rows = lister.rows().to_vec();
         list.open(kernels, self.batch);

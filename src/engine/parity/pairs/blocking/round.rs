@@ -2,7 +2,7 @@
 
 use super::held::in_turn;
 use super::tile::{Lists, Slot};
-use crate::engine::parity::sum::Places;
+use crate::engine::parity::pairs::sum::Places;
 use crate::engine::{Crew, Job, Subtotal};
 
 /// A list is built by all the threads together if it has this many placements, and one part in so

@@ -9,8 +9,8 @@ use super::budget::{Budget, ROWS_PER_THREAD, wave_bytes};
 use super::round::{Task, Unit, count_round};
 use super::sizes::{SizedTile, Sizes};
 use super::tile::Lists;
-use crate::engine::parity::Parity;
-use crate::engine::parity::sum::Panel;
+use crate::engine::parity::pairs::Pairs;
+use crate::engine::parity::pairs::sum::Panel;
 use crate::engine::{Crew, Job, Subtotal, scattered};
 
 /// When a panel has to be cut, a unit ends only with its last tile. So its units are taken a few at
@@ -32,7 +32,7 @@ impl Wave {
         self.panels.is_empty() || (needs_rows && fits)
     }
 
-    fn add(&mut self, panel: Panel, units: Vec<usize>, engine: &Parity) {
+    fn add(&mut self, panel: Panel, units: Vec<usize>, engine: &Pairs) {
         self.rows += panel.wave_rows(units.iter().copied());
         self.bytes += wave_bytes(engine, &panel);
         self.panels.push((panel, units));
@@ -40,7 +40,7 @@ impl Wave {
 }
 
 /// Counts the units that the crew wants.
-pub fn count(engine: &Parity, crew: &dyn Crew, memory: u64) {
+pub fn count(engine: &Pairs, crew: &dyn Crew, memory: u64) {
     let budget = Budget::new(engine, crew.threads(), memory);
     let mut wave = Wave::default();
     for number in scattered(engine.tiling.panel_count()) {

@@ -1,9 +1,9 @@
 //! What every step of the loop nest needs to know.
 
-use super::tuning::Tuning;
 use crate::engine::Stop;
-use crate::engine::parity::kernel::{Kernel, Table, Target};
-use crate::engine::parity::sum::Layout;
+use crate::engine::parity::Tuning;
+use crate::engine::parity::pairs::kernel::{Kernel, Table, Target};
+use crate::engine::parity::quarter::Layout;
 use crate::simd::Backend;
 
 /// How one colour is counted in one layout.

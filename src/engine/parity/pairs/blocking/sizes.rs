@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::budget::{Budget, LIST_OVERHEAD};
 use super::held::{self, Cells};
-use crate::engine::parity::sum::{Axis, Class, Tile};
+use crate::engine::parity::pairs::sum::{Axes, Axis, Tile};
 use crate::engine::{Job, Stop};
 
 /// The held placements at each place of a tile. Nothing may be asked of it until all its
@@ -44,7 +44,7 @@ impl<'a> Sizes<'a> {
         self
     }
 
-    pub fn class(&self) -> &'a dyn Class {
+    pub fn class(&self) -> &'a dyn Axes {
         &*self.budget.engine.models[self.tile.class].class
     }
 
@@ -179,12 +179,12 @@ mod tests {
     use super::*;
     use crate::board::Grid;
     use crate::engine::Tuning;
-    use crate::engine::parity::Parity;
-    use crate::engine::parity::blocking::tile::Lists;
+    use crate::engine::parity::pairs::Pairs;
+    use crate::engine::parity::pairs::blocking::tile::Lists;
     use crate::simd::Backend;
 
     fn with_sizes(test: impl FnOnce(&Sizes)) {
-        let engine = Parity::direct(&Grid::plain(12), Backend::PORTABLE, Tuning::default());
+        let engine = Pairs::direct(&Grid::plain(12), Backend::PORTABLE, Tuning::default());
         let budget = Budget::new(&engine, 1, u64::MAX);
         test(&Sizes::new(&budget, engine.tiling.panel(0).tile, &Stop::default()));
     }

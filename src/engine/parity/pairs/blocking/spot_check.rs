@@ -6,15 +6,15 @@ use super::budget::Budget;
 use super::held::in_turn;
 use super::sizes::Sizes;
 use super::tile::Lists;
-use crate::engine::parity::Parity;
-use crate::engine::parity::sum::{Tile, within};
+use crate::engine::parity::pairs::Pairs;
+use crate::engine::parity::pairs::sum::{Tile, within};
 use crate::engine::{Stop, Term, pick};
 
 /// The lists around the terms hold about this many placements: enough for a deep tree.
 const PLACEMENTS: f64 = 4e6;
 
 /// Some terms, and the weighted sum that the engine finds for them.
-pub fn terms(engine: &Parity, unit: usize, random: &mut Rand64, memory: u64) -> (Vec<Term>, u128) {
+pub fn terms(engine: &Pairs, unit: usize, random: &mut Rand64, memory: u64) -> (Vec<Term>, u128) {
     let (panel, budget, stop) =
         (engine.panel_around(unit), Budget::new(engine, 1, memory), Stop::default());
     let model = &engine.models[panel.tile.class];

@@ -8,8 +8,8 @@ use super::model::Model;
 use super::nest::{self, with_scratch};
 use super::product::Extent;
 use super::sizes::{SizedTile, Sizes};
-use crate::engine::parity::kernel::Spread;
-use crate::engine::parity::sum::{Chosen, Tile};
+use crate::engine::parity::pairs::kernel::Spread;
+use crate::engine::parity::pairs::sum::{Chosen, Tile};
 
 /// The place for one held list.
 pub struct Slot<'a> {

@@ -6,9 +6,9 @@ use super::budget::Budget;
 use super::held::{Form, Held, in_turn};
 use super::nest::{Streamed, with_scratch};
 use super::sizes::{SizedTile, Sizes};
-use crate::engine::parity::Parity;
-use crate::engine::parity::kernel::SHEET;
-use crate::engine::parity::sum::{Axis, Panel, Tile, within};
+use crate::engine::parity::pairs::Pairs;
+use crate::engine::parity::pairs::kernel::SHEET;
+use crate::engine::parity::pairs::sum::{Axis, Panel, Tile, within};
 use crate::engine::{Allowance, Stop, pick};
 use crate::platform::CpuTimer;
 
@@ -25,7 +25,7 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
 }
 
 /// The core-seconds of a unit, with its share of building its panel's lists.
-pub fn time_part(engine: &Parity, unit: usize, random: &mut Rand64, allowance: Allowance) -> f64 {
+pub fn time_part(engine: &Pairs, unit: usize, random: &mut Rand64, allowance: Allowance) -> f64 {
     let (panel, budget) = (engine.panel_around(unit), Budget::new(engine, 1, allowance.bytes));
     let colours: f64 = (0..2)
         .map(|colour| of_colour(&budget, &panel, colour, random, allowance.seconds / 2.0))

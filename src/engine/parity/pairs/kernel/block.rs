@@ -1,6 +1,7 @@
 //! Held placements, sliced so that one AND tests 512 of them.
 
-use crate::engine::parity::sum::{MAX_SIDE, Quarter};
+use crate::engine::parity::quarter::MAX_SIDE;
+use crate::engine::parity::quarter::Quarter;
 use crate::simd::{Bits, Isa, Line, Routine, prefetch};
 
 /// The placements in a block.

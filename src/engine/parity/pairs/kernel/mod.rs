@@ -25,7 +25,7 @@ pub use block::{BLOCK, Block, FILLER};
 pub use lister::{Lister, Placements};
 pub use table::{Excess, SHEET, Sheets, Table, columns};
 
-use super::sum::Quarter;
+use crate::engine::parity::quarter::Quarter;
 use crate::engine::{Costs, Job, Stop};
 use crate::platform::Pages;
 use crate::simd::Backend;
@@ -145,13 +145,13 @@ pub struct Load {
 /// A thread's memory for the kernels, kept from job to job.
 #[derive(Default)]
 pub struct Scratch {
-    leaf: leaf::Scratch,
-    turned: turned::Scratch,
+    leaf: leaf::LeafScratch,
+    turned: turned::TurnedScratch,
 }
 
 impl Scratch {
     /// The most bytes that it holds besides each [`Kernel::scratch_bytes`].
     pub fn shared_bytes(queens: usize, batch: usize) -> u64 {
-        leaf::Scratch::bytes(queens, batch)
+        leaf::LeafScratch::bytes(queens, batch)
     }
 }

@@ -5,7 +5,8 @@ use oorandom::Rand64;
 use super::*;
 use crate::board::Grid;
 use crate::engine::parity::LoneKernel;
-use crate::engine::parity::sum::{Layout, plain};
+use crate::engine::parity::plain;
+use crate::engine::parity::quarter::Layout;
 use crate::simd::Line;
 
 #[test]

@@ -4,9 +4,7 @@
 //! means is a new partition version: see `docs/checkpoint-format.md`.
 
 mod flip;
-pub mod necklace;
-pub mod plain;
-mod quarter;
+mod pattern;
 pub mod shapes;
 pub mod terms;
 mod tiling;
@@ -15,11 +13,11 @@ use std::ops::Range;
 
 pub use flip::Flip;
 use oorandom::Rand64;
-pub use quarter::{Layout, MAX_SIDE, Quarter};
 pub use tiling::{Panel, Places, Tile, Tiling, pieces};
 
-use crate::board::bits;
 use crate::engine::Term;
+use crate::engine::parity::quarter::Layout;
+use crate::engine::parity::words::lines_of;
 
 /// One of a class's four axes, as one colour sees it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,7 +38,7 @@ pub struct Lines {
 
 /// The terms with one number of dark queens, as the loop nest sees them: a box with four axes.
 /// Each place on an axis stands for one line set, or for the rotations of one.
-pub trait Class: Send + Sync {
+pub trait Axes: Send + Sync {
     /// The dark queens in its solutions.
     fn dark_queens(&self) -> usize;
 
@@ -93,12 +91,11 @@ pub struct Pattern {
 impl Pattern {
     /// The same lines, with bit i for line i.
     fn lines(self) -> u32 {
-        let spread = |word: u32| bits(word).fold(0, |lines, bit| lines | 1 << (2 * bit));
-        spread(self.words[0]) << self.parity | spread(self.words[1]) << (1 - self.parity)
+        lines_of(self.words[0], self.parity) | lines_of(self.words[1], 1 - self.parity)
     }
 }
 
-/// The most terms that [`Class::some_terms`] gives. A plain search of one may take a second.
+/// The most terms that [`Axes::some_terms`] gives. A plain search of one may take a second.
 const SOME_TERMS: usize = 6;
 
 /// A random member of a range that is not empty.

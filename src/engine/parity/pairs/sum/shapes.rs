@@ -3,18 +3,19 @@
 //! A place on each axis is a necklace of the first colour: α for the held rows, β for the streamed
 //! rows, γ for the columns that it holds and δ for those that it streams. The second colour has
 //! their complements. A *quadruple* holds every rotation of its terms, and in each of them both
-//! colours are only slid copies of a few shapes. [`plain::quadruple`](super::plain) is its sum.
+//! colours are only slid copies of a few shapes. [`plain::quadruple`](crate::engine::parity::plain) is its sum.
 
 use std::ops::Range;
 
 use oorandom::Rand64;
 
-use super::necklace::Words;
 use super::{
-    Axis, Chosen, Class, Layout, Lines, Pattern, SOME_TERMS, Tile, Tiling, pieces, precedence,
-    within,
+    Axes, Axis, Chosen, Lines, Pattern, SOME_TERMS, Tile, Tiling, pieces, precedence, within,
 };
 use crate::board::Grid;
+use crate::engine::colours::can_fit;
+use crate::engine::parity::quarter::Layout;
+use crate::engine::parity::words::Words;
 use crate::engine::{Term, pick};
 
 /// A shard takes at least this many units of a panel at a time, to repay its held lists.
@@ -40,8 +41,8 @@ struct Necklace {
 
 impl Necklace {
     fn new(words: Words, name: u32, even: bool) -> Necklace {
-        let other = if even { words.least(words.complement(name)) } else { name };
-        let images = [name, words.reversed(name), other, words.reversed(other)];
+        let other = if even { words.necklace(words.complement(name)) } else { name };
+        let images = [name, words.reversed_necklace(name), other, words.reversed_necklace(other)];
         let [_, reversal, complement, both] = images.map(|image| u32::from(image == name));
         let kind = 4 * reversal + 2 * complement + both;
         Necklace { images, key: kind << 16 | images.into_iter().fold(name, u32::min) }
@@ -183,7 +184,7 @@ impl Shapes {
     }
 }
 
-impl Class for Shapes {
+impl Axes for Shapes {
     fn dark_queens(&self) -> usize {
         2 * self.ones
     }
@@ -251,16 +252,6 @@ impl Class for Shapes {
     }
 }
 
-/// Whether this many queens can be spread widely enough to have a diagonal each, on one colour.
-///
-/// The sums row + column of k queens differ by at least 2, so their squared distances from their
-/// mean add up to at least k(k² − 1) / 3, and so do those of the differences. Together the two are
-/// twice the same figure for the rows and the columns, which the outermost lines make greatest.
-fn can_fit(size: usize, queens: usize) -> bool {
-    let outermost: usize = (0..queens / 2).map(|line| (size - 1 - 2 * line).pow(2)).sum();
-    3 * outermost >= queens * (queens * queens - 1)
-}
-
 /// The units and the classes of an even plain board of at least 2 × 2.
 pub fn tiling(grid: &Grid) -> (Tiling, Vec<Shapes>) {
     let mut tiling = Tiling::new(1, GRAIN, MULTIPLE);
@@ -274,8 +265,8 @@ pub fn tiling(grid: &Grid) -> (Tiling, Vec<Shapes>) {
 mod tests {
     use std::collections::HashMap;
 
-    use super::super::plain;
     use super::*;
+    use crate::engine::parity::plain;
 
     #[test]
     fn the_plain_sum_of_a_quadruple_has_its_known_values() {
@@ -286,7 +277,8 @@ mod tests {
 
     /// The least image of a quadruple under the symmetries of its class, and how many images it has.
     fn images(words: Words, is_even: bool, [a, b, c, d]: [u32; 4]) -> ([u32; 4], usize) {
-        let (reverse, flip) = (|x| words.reversed(x), |x| words.least(words.complement(x)));
+        let (reverse, flip) =
+            (|x| words.reversed_necklace(x), |x| words.necklace(words.complement(x)));
         let mut all = vec![[a, b, c, d], [b, a, d, c], [c, d, a, b], [d, c, b, a]];
         all.extend(all.clone().into_iter().map(|[a, b, c, d]| [reverse(a), reverse(b), c, d]));
         all.extend(all.clone().into_iter().map(|[a, b, c, d]| [a, b, reverse(c), reverse(d)]));
@@ -327,9 +319,12 @@ mod tests {
             let (tiling, classes) = tiling(&Grid::plain(size));
             let value = |class: &Shapes, name: u32| {
                 let (words, mut images) = (class.words, vec![name]);
-                images.extend(class.is_even().then(|| words.least(words.complement(name))));
-                let least =
-                    images.iter().map(|&image| image.min(words.reversed(image))).min().unwrap();
+                images.extend(class.is_even().then(|| words.necklace(words.complement(name))));
+                let least = images
+                    .iter()
+                    .map(|&image| image.min(words.reversed_necklace(image)))
+                    .min()
+                    .unwrap();
                 words.rotations(name).count() as u128
                     * u128::from(oorandom::Rand32::new(least.into()).rand_u32() >> 16)
             };

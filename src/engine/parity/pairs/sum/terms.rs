@@ -9,14 +9,15 @@ use std::ops::Range;
 
 use oorandom::Rand64;
 
-use super::quarter::lines;
 use super::{
-    Axis, Chosen, Class, Flip, Layout, Lines, Pattern, SOME_TERMS, Tile, Tiling, pieces,
-    precedence, within,
+    Axes, Axis, Chosen, Flip, Lines, Pattern, SOME_TERMS, Tile, Tiling, pieces, precedence, within,
 };
 use crate::board::{Grid, bits, low_bits};
 use crate::engine::Term;
-use crate::engine::colours::least_moment;
+use crate::engine::colours::{least_moment, moment};
+use crate::engine::parity::quarter::Layout;
+use crate::engine::parity::quarter::lines;
+use crate::engine::parity::words::{Words, subsets};
 
 /// The most even-row sets in a panel.
 const BAND: usize = 32;
@@ -38,7 +39,7 @@ struct Set {
 
 /// Which of a term's images under rotation and reflection stands for the others.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Symmetry {
+enum Folding {
     /// The board has given or blocked squares. Every term counts once.
     None,
     /// The symmetries move any of the four sets to the place of any other, reversed or
@@ -49,16 +50,60 @@ enum Symmetry {
     Odd,
 }
 
+impl Set {
+    /// Some dark lines of one parity, unless their reversal stands for them. `larger` is the colour
+    /// with more queens.
+    fn new(
+        members: u32,
+        size: usize,
+        parity: usize,
+        folding: Folding,
+        larger: usize,
+    ) -> Option<Set> {
+        let words = Words { width: lines(size, parity) };
+        let reversed = words.reversed(members);
+        if folding == Folding::Odd && parity == 0 && members > reversed {
+            return None;
+        }
+        let key = match folding {
+            Folding::Even => {
+                members.min(reversed).min(words.complement(members)).min(words.complement(reversed))
+            }
+            _ => members,
+        };
+        let of_larger = if larger == 0 { members } else { words.complement(members) };
+        let moment = bits(of_larger).map(|i| moment(size, 2 * i + parity) as u32).sum();
+        Some(Set { members, key, palindrome: members == reversed, moment })
+    }
+}
+
+/// The ways to give so many lines of one parity to the dark queens. A line can go to a colour only if
+/// it has an `open` square of that colour.
+fn possible_words(
+    size: usize,
+    parity: usize,
+    members: usize,
+    open: &dyn Fn(usize) -> u32,
+) -> impl Iterator<Item = u32> {
+    let words = Words { width: lines(size, parity) };
+    let lines_with = |squares: u32| {
+        (0..words.width).fold(0, |set, i| set | u32::from(open(2 * i + parity) & squares != 0) << i)
+    };
+    let (dark, light) = (lines_with(0x5555_5555 << parity), lines_with(0xaaaa_aaaa >> parity));
+    subsets(words.width, members)
+        .filter(move |&word| word & !dark == 0 && words.complement(word) & !light == 0)
+}
+
 fn reversals(set: Set) -> u16 {
     if set.palindrome { 1 } else { 2 }
 }
 
 /// The terms with one number of dark queens.
 #[derive(Clone)]
-pub struct Terms {
+pub struct LoneTerms {
     grid: Grid,
     flip: Flip,
-    symmetry: Symmetry,
+    folding: Folding,
     dark_queens: usize,
     /// The parity of each colour's columns on the even rows. So 0 is the dark squares.
     parities: [usize; 2],
@@ -71,53 +116,28 @@ pub struct Terms {
     least_moment: u32,
 }
 
-impl Terms {
-    /// The greatest [`Terms::column_weights`].
+impl LoneTerms {
+    /// The greatest [`LoneTerms::column_weights`].
     pub const MAX_COLUMN_WEIGHT: u16 = 4;
 
-    fn new(grid: &Grid, symmetry: Symmetry, odd_queens: usize) -> Terms {
+    fn new(grid: &Grid, folding: Folding, odd_queens: usize) -> LoneTerms {
         let size = grid.size;
         let dark_queens = 2 * odd_queens + size % 2;
         let larger = usize::from(2 * dark_queens <= size);
         let parities = [1 - larger, larger];
         let least_moment = least_moment(size, larger, dark_queens.max(size - dark_queens)) as u32;
 
-        let axis = |parity: usize, open: &dyn Fn(usize) -> u32| -> Vec<Set> {
-            let (width, members) = (lines(size, parity), odd_queens + size % 2 * (1 - parity));
-            // A line can go to a colour only if it has an open square of that colour.
-            let lines_with = |squares: u32| {
-                (0..width)
-                    .fold(0, |set, i| set | u32::from(open(2 * i + parity) & squares != 0) << i)
-            };
-            let (dark, light) =
-                (lines_with(0x5555_5555 << parity), lines_with(0xaaaa_aaaa >> parity));
-            let all = low_bits(width);
-            let sets = (0..=all).filter(|set| set.count_ones() as usize == members);
-            let sets =
-                sets.filter(|set| set & !dark == 0 && (set ^ all) & !light == 0).map(|members| {
-                    let reversed = members.reverse_bits().unbounded_shr(32 - width as u32);
-                    let key = match symmetry {
-                        Symmetry::Even => {
-                            members.min(reversed).min(members ^ all).min(reversed ^ all)
-                        }
-                        _ => members,
-                    };
-                    let of_larger = bits(if larger == 0 { members } else { members ^ all });
-                    let moment = of_larger
-                        .map(|i| (2 * (2 * i + parity)).abs_diff(size - 1).pow(2) as u32)
-                        .sum();
-                    (Set { members, key, palindrome: members == reversed, moment }, reversed)
-                });
-            let kept = sets.filter(|&(set, reversed)| {
-                symmetry != Symmetry::Odd || parity == 1 || set.members <= reversed
-            });
-            let mut sets: Vec<Set> = kept.map(|(set, _)| set).collect();
+        let axis = |parity: usize, open: &dyn Fn(usize) -> u32| {
+            let members = odd_queens + size % 2 * (1 - parity);
+            let words = possible_words(size, parity, members, open);
+            let mut sets: Vec<Set> =
+                words.filter_map(|word| Set::new(word, size, parity, folding, larger)).collect();
             sets.sort_unstable_by_key(|set| (set.key, set.members));
             sets
         };
         let mut rows = [0, 1].map(|parity| axis(parity, &|row| grid.row(row)));
         let mut columns = parities.map(|parity| axis(parity, &|column| grid.columns[column]));
-        if symmetry == Symmetry::Even && 2 * dark_queens == size {
+        if folding == Folding::Even && 2 * dark_queens == size {
             // A mirror swaps the colours. Here that stays in the class, and complements the rows.
             rows[0].retain(|set| set.members < set.members ^ low_bits(size / 2));
         }
@@ -127,10 +147,10 @@ impl Terms {
             axis.retain(|set| set.moment + others >= least_moment);
         }
         let layouts = parities.map(|parity| Layout::new(grid, 0, parity));
-        Terms {
+        LoneTerms {
             grid: *grid,
             flip: Flip::AsDefined,
-            symmetry,
+            folding,
             dark_queens,
             parities,
             layouts,
@@ -141,9 +161,9 @@ impl Terms {
     }
 
     /// The same terms, with the held and the streamed quarters swapped.
-    pub fn flipped(&self) -> Terms {
+    pub fn flipped(&self) -> LoneTerms {
         let layouts = self.parities.map(|parity| Layout::new(&self.grid, 1, 1 - parity));
-        Terms { flip: Flip::Flipped, layouts, ..self.clone() }
+        LoneTerms { flip: Flip::Flipped, layouts, ..self.clone() }
     }
 
     /// The held rows, and then the streamed ones.
@@ -163,14 +183,14 @@ impl Terms {
         [0, 1].map(|parity| self.rows[parity][places[parity]])
     }
 
-    /// A term's weight is this, times the lesser [`Terms::column_weights`] of its two column sets.
+    /// A term's weight is this, times the lesser [`LoneTerms::column_weights`] of its two column sets.
     pub fn row_weight(&self, rows: [usize; 2]) -> u16 {
         let [even, odd] = self.row_sets(rows);
-        match self.symmetry {
-            Symmetry::None => 1,
+        match self.folding {
+            Folding::None => 1,
             // Each term also stands for its mirror image, in which the colours are swapped.
-            Symmetry::Even => 2 * precedence(even.key, odd.key),
-            Symmetry::Odd => reversals(even),
+            Folding::Even => 2 * precedence(even.key, odd.key),
+            Folding::Odd => reversals(even),
         }
     }
 
@@ -184,13 +204,13 @@ impl Terms {
     ) -> Vec<u16> {
         let (sets, parity) = self.held_columns(colour);
         let (key, sets) = (self.row_sets(rows)[0].key, sets[places].iter());
-        match (self.symmetry, parity) {
-            (Symmetry::None, _) => vec![1; sets.len()],
-            (Symmetry::Even, _) => sets.map(|set| precedence(key, set.key)).collect(),
-            (Symmetry::Odd, 0) => {
+        match (self.folding, parity) {
+            (Folding::None, _) => vec![1; sets.len()],
+            (Folding::Even, _) => sets.map(|set| precedence(key, set.key)).collect(),
+            (Folding::Odd, 0) => {
                 sets.map(|&set| reversals(set) * precedence(key, set.key)).collect()
             }
-            (Symmetry::Odd, _) => vec![Terms::MAX_COLUMN_WEIGHT; sets.len()],
+            (Folding::Odd, _) => vec![LoneTerms::MAX_COLUMN_WEIGHT; sets.len()],
         }
     }
 
@@ -242,13 +262,13 @@ impl Terms {
     }
 }
 
-impl Class for Terms {
+impl Axes for LoneTerms {
     fn dark_queens(&self) -> usize {
         self.dark_queens
     }
 
     fn is_mirrored(&self) -> bool {
-        self.symmetry == Symmetry::Even
+        self.folding == Folding::Even
     }
 
     fn layouts(&self, colour: usize) -> &[Layout] {
@@ -317,16 +337,16 @@ fn greatest_moment(sets: &[Set]) -> u32 {
 }
 
 /// The units and the classes of a board.
-pub fn tiling(grid: &Grid) -> (Tiling, Vec<Terms>) {
-    let symmetry = match grid.size % 2 {
-        _ if grid.size == 0 || !grid.is_fully_symmetric() => Symmetry::None,
-        0 => Symmetry::Even,
-        _ => Symmetry::Odd,
+pub fn tiling(grid: &Grid) -> (Tiling, Vec<LoneTerms>) {
+    let folding = match grid.size % 2 {
+        _ if grid.size == 0 || !grid.is_fully_symmetric() => Folding::None,
+        0 => Folding::Even,
+        _ => Folding::Odd,
     };
     // On an even board, a mirror turns each class past the middle into one before it.
-    let last = if symmetry == Symmetry::Even { grid.size / 4 } else { grid.size / 2 };
-    let classes: Vec<Terms> = (0..=last)
-        .map(|odd_queens| Terms::new(grid, symmetry, odd_queens))
+    let last = if folding == Folding::Even { grid.size / 4 } else { grid.size / 2 };
+    let classes: Vec<LoneTerms> = (0..=last)
+        .map(|odd_queens| LoneTerms::new(grid, folding, odd_queens))
         .filter(|class| class.rows.iter().chain(&class.columns).all(|axis| !axis.is_empty()))
         .collect();
     let strip = 1 << grid.size.saturating_sub(24).min(4);

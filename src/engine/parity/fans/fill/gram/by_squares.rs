@@ -106,7 +106,7 @@ impl BySquares {
     }
 
     pub fn count(&mut self, list: LastList, table: &mut [Counts]) {
-        self.backend.run(Count { gram: self, list, table });
+        self.backend.run(CountSquares { gram: self, list, table });
     }
 }
 
@@ -120,18 +120,18 @@ impl Routine for VectorBytes {
     }
 }
 
-struct Count<'a> {
+struct CountSquares<'a> {
     gram: &'a mut BySquares,
     list: LastList<'a>,
     table: &'a mut [Counts],
 }
 
-impl Routine for Count<'_> {
+impl Routine for CountSquares<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<I: Isa>(self) {
-        let Count { gram, list, table } = self;
+        let CountSquares { gram, list, table } = self;
         let LastList { free, pairs, .. } = list;
         for pair in pairs {
             let entries = table.as_ptr().wrapping_add(usize::from(pair.slot) * gram.groups);

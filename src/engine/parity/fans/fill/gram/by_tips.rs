@@ -5,11 +5,11 @@
 
 use bytemuck::cast;
 
-use super::super::super::sets::MAX_WIDTH;
 use super::super::turns::ColumnPair;
 use super::super::{Counts, Fill, Place, diagonals};
 use super::LastList;
 use crate::board::bits;
+use crate::engine::parity::quarter::MAX_SIDE;
 use crate::simd::{
     Backend, EIGHT, Line, MAX_LANES, PARCEL, Popcount, PopcountRoutine, lane_of_bit,
 };
@@ -22,18 +22,18 @@ const BATCH: usize = 6;
 ///
 /// A *half* block has at most eight tips. Its upper lanes have them again with their rows swapped, so one
 /// product counts both ways to pair the rows with two columns.
-struct Block {
+struct TipGroup {
     is_half: bool,
     /// For each position, each of the two vectors, and each direction: the lanes that have the
     /// squares' diagonals, once a step is transposed.
     diagonals: Vec<[[Line; 2]; 2]>,
     /// By the distance between two columns, a bit for each tip that is counted. The queens of a tip
     /// whose rows are as far apart would attack each other.
-    counted: [u16; MAX_WIDTH],
+    counted: [u16; MAX_SIDE],
 }
 
-impl Block {
-    fn new(tips: &[[Place; 2]], fill: &Fill) -> Block {
+impl TipGroup {
+    fn new(tips: &[[Place; 2]], fill: &Fill) -> TipGroup {
         let is_half = tips.len() <= EIGHT;
         let mut lanes = [tips[0]; MAX_LANES];
         lanes[..tips.len()].copy_from_slice(tips);
@@ -53,7 +53,7 @@ impl Block {
             tips.iter().enumerate().map(|(lane, tip)| u16::from(is_safe(tip)) << lane).sum()
         };
         let columns = (0..fill.columns.sets.positions).map(|position| fill.columns.at(position));
-        Block {
+        TipGroup {
             is_half,
             diagonals: columns.map(of_column).collect(),
             counted: std::array::from_fn(counted),
@@ -65,7 +65,7 @@ pub struct ByTips {
     backend: Backend,
     /// Of eight tips.
     groups: usize,
-    blocks: Vec<Block>,
+    blocks: Vec<TipGroup>,
     /// For each free column, the two vectors of each step of a batch.
     safe: Vec<[Line; 2]>,
 }
@@ -75,28 +75,28 @@ impl ByTips {
         ByTips {
             backend,
             groups: fill.tips.len().div_ceil(EIGHT),
-            blocks: fill.tips.chunks(MAX_LANES).map(|tips| Block::new(tips, fill)).collect(),
+            blocks: fill.tips.chunks(MAX_LANES).map(|tips| TipGroup::new(tips, fill)).collect(),
             safe: vec![[Line::ZERO; 2]; fill.columns.sets.positions * BATCH],
         }
     }
 
     pub fn count(&mut self, list: LastList, table: &mut [Counts]) {
-        self.backend.run_popcount(Count { gram: self, list, table });
+        self.backend.run_popcount(CountTips { gram: self, list, table });
     }
 }
 
-struct Count<'a> {
+struct CountTips<'a> {
     gram: &'a mut ByTips,
     list: LastList<'a>,
     table: &'a mut [Counts],
 }
 
-impl PopcountRoutine for Count<'_> {
+impl PopcountRoutine for CountTips<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<V: Popcount>(self) {
-        let Count { gram, list, table } = self;
+        let CountTips { gram, list, table } = self;
         let LastList { free, pairs, .. } = list;
         for batch in list.batches(PARCEL, BATCH) {
             let (steps, _) = batch.as_chunks();
@@ -131,7 +131,7 @@ fn count_batch<V: Popcount, const STEPS: usize>(
     }
     let (safe, _) = gram.safe.as_chunks_mut();
     for (number, block) in gram.blocks.iter().enumerate() {
-        let batch = Batch {
+        let batch = StepBatch {
             used: &used,
             free,
             pairs,
@@ -143,7 +143,7 @@ fn count_batch<V: Popcount, const STEPS: usize>(
     }
 }
 
-struct Batch<'a, V, const STEPS: usize> {
+struct StepBatch<'a, V, const STEPS: usize> {
     used: &'a [[[V; 2]; 2]; STEPS],
     free: u32,
     pairs: &'a [ColumnPair],
@@ -153,11 +153,11 @@ struct Batch<'a, V, const STEPS: usize> {
     groups: usize,
 }
 
-impl<V: Popcount, const STEPS: usize> Batch<'_, V, STEPS> {
+impl<V: Popcount, const STEPS: usize> StepBatch<'_, V, STEPS> {
     /// Makes each free column's vectors, and pairs it with those on its left while they are in registers.
     #[inline(always)]
-    fn count<const IS_HALF: bool>(self, block: &Block) {
-        let Batch { used, free, mut pairs, safe, table, groups } = self;
+    fn count<const IS_HALF: bool>(self, block: &TipGroup) {
+        let StepBatch { used, free, mut pairs, safe, table, groups } = self;
         for (column, position) in bits(free).enumerate() {
             let right = safe_squares(&block.diagonals[position], used);
             for step in 0..STEPS {

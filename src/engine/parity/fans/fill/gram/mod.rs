@@ -21,25 +21,25 @@ mod slice;
 use by_squares::BySquares;
 use by_tips::ByTips;
 
-use super::super::sets::MAX_WIDTH;
 use super::sieve::FILLER;
 use super::turns::{ColumnPair, Turn};
 use super::{Counts, Fill};
+use crate::engine::parity::quarter::MAX_SIDE;
 use crate::simd::{Backend, PARCEL};
 
 /// The most last lists that one column set has.
-const MOST_LISTS: usize = MAX_WIDTH * (MAX_WIDTH - 1) / 2;
+const MOST_LISTS: usize = MAX_SIDE * (MAX_SIDE - 1) / 2;
 
 pub struct Gram<'a> {
     pub backend: Backend,
-    layout: Layout,
+    lanes: Lanes,
     /// The longest last list of the present part, and that of each earlier part, added up.
     longest: usize,
     earlier: usize,
     table: &'a mut [Counts],
 }
 
-enum Layout {
+enum Lanes {
     BySquares(BySquares),
     ByTips(ByTips),
 }
@@ -70,12 +70,12 @@ impl<'a> LastList<'a> {
 
 impl<'a> Gram<'a> {
     pub fn new(fill: &Fill<'a>, backend: Backend, table: &'a mut [Counts]) -> Gram<'a> {
-        let layout = if backend.has_popcount() {
-            Layout::ByTips(ByTips::new(fill, backend))
+        let lanes = if backend.has_popcount() {
+            Lanes::ByTips(ByTips::new(fill, backend))
         } else {
-            Layout::BySquares(BySquares::new(fill, backend))
+            Lanes::BySquares(BySquares::new(fill, backend))
         };
-        Gram { backend, layout, longest: 0, earlier: 0, table }
+        Gram { backend, lanes, longest: 0, earlier: 0, table }
     }
 
     /// Gets ready for other held placements, whose lists add to the same entries.
@@ -95,9 +95,9 @@ impl<'a> Gram<'a> {
             return;
         }
         let list = LastList { free, pairs, length, placements };
-        match &mut self.layout {
-            Layout::BySquares(layout) => layout.count(list, self.table),
-            Layout::ByTips(layout) => layout.count(list, self.table),
+        match &mut self.lanes {
+            Lanes::BySquares(lanes) => lanes.count(list, self.table),
+            Lanes::ByTips(lanes) => lanes.count(list, self.table),
         }
     }
 }

@@ -6,18 +6,18 @@
 //! Sixteen such sums still fit a `u32`. One row set has at most 2^18 terms. Each is below 2^34 with its weight, so
 //! their sum fits a `u64`.
 
-use super::{Extent, Product};
+use super::{Extent, Multiplier};
 use crate::engine::Costs;
-use crate::engine::parity::blocking::nest::{Pairing, Scratch, Streamed};
-use crate::engine::parity::kernel::{SHEET, Table, columns};
-use crate::engine::parity::sum::terms::Terms;
-use crate::engine::parity::sum::{Axis, Class};
+use crate::engine::parity::pairs::blocking::nest::{NestScratch, Pairing, Streamed};
+use crate::engine::parity::pairs::kernel::{SHEET, Table, columns};
+use crate::engine::parity::pairs::sum::terms::LoneTerms;
+use crate::engine::parity::pairs::sum::{Axes, Axis};
 use crate::simd::{Bits, Isa, Line, Routine, Vector, prefetch};
 
 /// A line of a table.
 type Entries = [u16; SHEET];
 
-impl Product for Terms {
+impl Multiplier for LoneTerms {
     fn table_lines(&self, Extent { band, columns }: Extent) -> usize {
         Table::lines_for(band * columns[0], columns[1])
             + Table::lines_for(band * columns[1], columns[0])
@@ -31,11 +31,11 @@ impl Product for Terms {
         costs.product_term
     }
 
-    fn flipped(&self) -> Option<Box<dyn Product>> {
-        Some(Box::new(Terms::flipped(self)))
+    fn flipped(&self) -> Option<Box<dyn Multiplier>> {
+        Some(Box::new(LoneTerms::flipped(self)))
     }
 
-    fn sums(&self, job: &Pairing, scratch: &mut Scratch, mut memory: &mut [Line]) -> Vec<u128> {
+    fn sums(&self, job: &Pairing, scratch: &mut NestScratch, mut memory: &mut [Line]) -> Vec<u128> {
         let Pairing { tile, rows, lists, only } = job;
         let streamed = [0, 1].map(|colour| {
             let set = self.lines(colour, 0, Axis::StreamedRows, *rows..rows + 1)[0].set;
@@ -61,7 +61,7 @@ impl Product for Terms {
                         *weight *= u16::from(job.takes(|chosen| chosen.columns[colour] == column));
                     }
                 }
-                let slice = Slice { tables: &tables, row_set, weights };
+                let slice = HeldRowTerms { tables: &tables, row_set, weights };
                 u128::from(weight) * (slice.excess() + u128::from(job.setup().backend.run(slice)))
             }
         };
@@ -71,14 +71,14 @@ impl Product for Terms {
 
 /// The terms of one held row set. The held columns of one table are the streamed ones of the other,
 /// so the second is read by columns.
-struct Slice<'a> {
+struct HeldRowTerms<'a> {
     tables: &'a [Table<'a>; 2],
     row_set: usize,
     /// For each colour's held columns. A term's weight is the lesser of its two.
     weights: [Vec<u16>; 2],
 }
 
-impl Slice<'_> {
+impl HeldRowTerms<'_> {
     /// What the tables' entries leave out of the sum.
     fn excess(&self) -> u128 {
         let mut sum = 0;
@@ -136,7 +136,7 @@ fn weighted<I: Isa>(products: &Products<I::Wide>, of_lines: u32, of_entries: &En
     sum
 }
 
-impl Slice<'_> {
+impl HeldRowTerms<'_> {
     /// The lines of a colour's table for the held columns of one sheet's worth, in one sheet.
     #[inline(always)]
     fn square(&self, colour: usize, held: usize, streamed: usize) -> &[Line] {
@@ -148,7 +148,7 @@ impl Slice<'_> {
     }
 }
 
-impl Routine for Slice<'_> {
+impl Routine for HeldRowTerms<'_> {
     type Output = u64;
 
     #[inline(always)]
@@ -158,7 +158,7 @@ impl Routine for Slice<'_> {
         let (mut sum, mut padded, mut turned) = (0, [Line::ZERO; SHEET], [Line::ZERO; SHEET]);
         for (across, weights_across) in self.weights[1].chunks(SHEET).enumerate() {
             let mut by_weight =
-                [Products([[I::Wide::splat(0); 2]; 2]); Terms::MAX_COLUMN_WEIGHT as usize + 1];
+                [Products([[I::Wide::splat(0); 2]; 2]); LoneTerms::MAX_COLUMN_WEIGHT as usize + 1];
             for (down, weights_down) in self.weights[0].chunks(SHEET).enumerate() {
                 let mut theirs = self.square(1, across, down);
                 if theirs.len() < SHEET {
@@ -218,7 +218,7 @@ fn transpose<V: Vector>(square: &[u16], turned: &mut [Entries]) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::parity::kernel::Excess;
+    use crate::engine::parity::pairs::kernel::Excess;
     use crate::simd::Backend;
 
     #[test]
@@ -234,7 +234,7 @@ mod tests {
         let (full, past) = (u128::from(u16::MAX), u128::from(u16::MAX) + u128::from(amount));
         for backend in Backend::all() {
             let slice =
-                Slice { tables: &tables, row_set: 0, weights: [vec![4; 512], vec![4; 512]] };
+                HeldRowTerms { tables: &tables, row_set: 0, weights: [vec![4; 512], vec![4; 512]] };
             let sum = slice.excess() + u128::from(backend.run(slice));
             assert_eq!(sum, 4 * ((512 * 512 - 1) * full * full + past * past));
         }

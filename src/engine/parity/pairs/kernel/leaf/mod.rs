@@ -20,7 +20,7 @@ use super::tree::{Step, Worth};
 use partners::Tests;
 use record::Records;
 use spans::{Find, Spans};
-use tables::{Fill, Tables};
+use tables::{FillTables, Tables};
 
 /// Tests are compiled for only some numbers of queens. This is the one that serves so many, and no
 /// kernel takes a greater one.
@@ -37,21 +37,21 @@ pub fn worth(target: &Target) -> Worth {
 
 /// A batch, and what a leaf works in.
 #[derive(Default)]
-pub struct Scratch {
+pub struct LeafScratch {
     batch: Batch,
-    work: Option<Box<Workspace>>,
+    work: Option<Box<LeafTables>>,
 }
 
-struct Workspace {
+struct LeafTables {
     tables: Tables,
     spans: Spans,
 }
 
-impl Scratch {
+impl LeafScratch {
     /// The most bytes that it holds, for batches of `capacity` placements of so many queens.
     pub fn bytes(queens: usize, capacity: usize) -> u64 {
         let batch = Batch::bytes(record::words(queens), capacity);
-        batch + Tables::bytes(queens) + size_of::<Workspace>() as u64
+        batch + Tables::bytes(queens) + size_of::<LeafTables>() as u64
     }
 
     /// Starts an empty batch, with room for `capacity` placements of so many queens.
@@ -59,7 +59,7 @@ impl Scratch {
         assert!(capacity <= spans::MOST_PLACEMENTS);
         self.batch.open(record::words(queens), capacity);
         self.work.get_or_insert_with(|| {
-            Box::new(Workspace { tables: Tables::default(), spans: Spans::new() })
+            Box::new(LeafTables { tables: Tables::default(), spans: Spans::new() })
         });
     }
 
@@ -92,7 +92,7 @@ pub struct Leaf<'a> {
     avoided: u32,
     target: &'a Target<'a>,
     rows: &'a [usize],
-    work: &'a mut Workspace,
+    work: &'a mut LeafTables,
     has_spans: bool,
 }
 
@@ -100,7 +100,7 @@ impl Leaf<'_> {
     /// Gets ready to test against one of a list's blocks, and starts to fetch the next.
     pub fn take_block(&mut self, block: &Block) {
         let Leaf { avoided, target: &Target { quarter, backend, .. }, rows, .. } = *self;
-        backend.run(Fill { tables: &mut self.work.tables, block, quarter, rows, avoided });
+        backend.run(FillTables { tables: &mut self.work.tables, block, quarter, rows, avoided });
     }
 
     /// The tests against that block, for placements of at most `QUEENS` queens.

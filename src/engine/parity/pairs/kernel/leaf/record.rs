@@ -8,8 +8,8 @@
 //!
 //! A kernel may number the cells of each two sheets in any order.
 
-use crate::engine::parity::kernel::batch::{Batch, Reached, SLACK};
-use crate::engine::parity::kernel::{MAX_BATCH_SHEETS, Placements, SHEET};
+use crate::engine::parity::pairs::kernel::batch::{Batch, Reached, SLACK};
+use crate::engine::parity::pairs::kernel::{MAX_BATCH_SHEETS, Placements, SHEET};
 
 /// The most queens in a streamed placement. No class that can hold a solution has more.
 pub const MAX_QUEENS: usize = 14;

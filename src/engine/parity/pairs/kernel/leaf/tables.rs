@@ -1,8 +1,9 @@
 //! The ANDs of each two rows of a block, so that a test is one load for each two queens.
 
 use crate::board::{bits, low_bits};
-use crate::engine::parity::kernel::block::{self, Ahead, Block};
-use crate::engine::parity::sum::{MAX_SIDE, Quarter};
+use crate::engine::parity::pairs::kernel::block::{self, Ahead, Block};
+use crate::engine::parity::quarter::MAX_SIDE;
+use crate::engine::parity::quarter::Quarter;
 use crate::platform::Pages;
 use crate::simd::{Bits, Isa, Line, Routine};
 
@@ -57,7 +58,7 @@ impl Tables {
 
 /// Fills the lines that a placement on some rows can ask for, when it avoids some diagonals.
 /// The next block is fetched meanwhile.
-pub struct Fill<'a> {
+pub struct FillTables<'a> {
     pub tables: &'a mut Tables,
     pub block: &'a Block,
     pub quarter: &'a Quarter,
@@ -65,12 +66,12 @@ pub struct Fill<'a> {
     pub avoided: u32,
 }
 
-impl Routine for Fill<'_> {
+impl Routine for FillTables<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<I: Isa>(self) {
-        let Fill { tables, block, quarter, rows, avoided } = self;
+        let FillTables { tables, block, quarter, rows, avoided } = self;
         let mut ahead = Ahead::after(block, quarter);
         let mut live = [low_bits(quarter.width) as u16; 16];
         for diagonal in bits(avoided) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::board::low_bits;
-use crate::engine::parity::sum::Quarter;
+use crate::engine::parity::quarter::Quarter;
 use crate::simd::{MAX_LANES, Vector};
 
 /// Which of the words of some [`Queens`] are wanted, as a bit for each. Storing them is most of a join.

@@ -3,22 +3,14 @@
 use std::ops::Range;
 
 use super::arrays::{Arrays, Queens, words};
-use crate::board::{bits, low_bits};
-use crate::engine::parity::sum::{MAX_SIDE, Quarter};
+use crate::board::bits;
+use crate::engine::parity::quarter::MAX_SIDE;
+use crate::engine::parity::quarter::Quarter;
+use crate::engine::parity::words::subsets;
 use crate::simd::Vector;
 
 /// The most rows in a half, which bounds its memory.
 pub const MAX_HALF: usize = 4;
-
-/// The numbers below 2^`width` with `ones` bits set, in order.
-#[inline(always)]
-pub fn subsets(width: usize, ones: usize) -> impl Iterator<Item = u32> {
-    let next = |&set: &u32| {
-        let ripple = set + (set & set.wrapping_neg());
-        (set != 0).then(|| ripple | (set ^ ripple) >> (set.trailing_zeros() + 2))
-    };
-    std::iter::successors(Some(low_bits(ones)), next).take_while(move |&set| set < 1 << width)
-}
 
 /// The ways to put queens on `rows` rows, each in another of `width` columns.
 pub const fn arrangements(width: usize, rows: usize) -> usize {

@@ -13,7 +13,7 @@ mod shares;
 pub use parts::{Diagonals, Placements};
 
 use crate::board::bits;
-use crate::engine::parity::sum::Quarter;
+use crate::engine::parity::quarter::Quarter;
 use crate::simd::{Backend, Isa, Routine};
 use arrays::{Arrays, Queens, words};
 use half::{Cell, Half, MAX_HALF, arrangements};

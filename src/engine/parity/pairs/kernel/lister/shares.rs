@@ -1,8 +1,8 @@
 //! The ways to share a cell's columns between the two halves of its rows.
 
 use super::MAX_JOINED;
-use super::half::subsets;
 use crate::board::bits;
+use crate::engine::parity::words::subsets;
 
 /// The ways to share eight columns between the halves, rounded up to whole vectors.
 const MAX_SHARES: usize = 80;

@@ -11,10 +11,10 @@ use std::ops::Range;
 
 use super::{HALVES, LANE, LaneCells};
 use crate::board::bits;
-use crate::engine::parity::kernel::leaf::adder::{Adder, CHUNK};
-use crate::engine::parity::kernel::leaf::partners::Tests;
-use crate::engine::parity::kernel::leaf::spans::Spans;
-use crate::engine::parity::kernel::{MAX_BATCH_SHEETS, SHEET, Sheets};
+use crate::engine::parity::pairs::kernel::leaf::adder::{Adder, CHUNK};
+use crate::engine::parity::pairs::kernel::leaf::partners::Tests;
+use crate::engine::parity::pairs::kernel::leaf::spans::Spans;
+use crate::engine::parity::pairs::kernel::{MAX_BATCH_SHEETS, SHEET, Sheets};
 use crate::simd::{Bits, Isa, Line, Routine};
 
 /// A byte's top bit.
@@ -24,7 +24,7 @@ const STRETCH: usize = FULL as usize / LANE;
 const _: () = assert!(FULL as usize - 1 + STRETCH * LANE <= u8::MAX as usize);
 
 /// The counts of one block.
-pub struct Counts<'a> {
+pub struct BlockCounts<'a> {
     /// Byte i of line `[half][streamed cell]` is the count of the lane in that half of byte i. A last
     /// line in each matrix keeps the two off the same sets of the cache.
     matrices: [&'a mut [Line]; HALVES],
@@ -32,17 +32,17 @@ pub struct Counts<'a> {
     kept: [u32; MAX_BATCH_SHEETS],
 }
 
-impl<'a> Counts<'a> {
+impl<'a> BlockCounts<'a> {
     /// The spare lines that they take, for a batch of so many sheets.
     pub fn lines(sheets: usize) -> usize {
         HALVES * (sheets * SHEET + 1)
     }
 
     /// Takes the spare lines of some sheets.
-    pub fn new(sheets: &mut Sheets<'a>) -> Counts<'a> {
-        let lines = Counts::lines(sheets.lines.len() / sheets.held_cells);
+    pub fn new(sheets: &mut Sheets<'a>) -> BlockCounts<'a> {
+        let lines = BlockCounts::lines(sheets.lines.len() / sheets.held_cells);
         let spare = &mut std::mem::take(&mut sheets.spare)[..lines];
-        Counts { matrices: spare.split_at_mut(lines / HALVES).into(), kept: [!0; _] }
+        BlockCounts { matrices: spare.split_at_mut(lines / HALVES).into(), kept: [!0; _] }
     }
 
     /// The lines of one sheet's cells. Only those with these bits are left: the ones that were
@@ -98,20 +98,20 @@ unsafe fn add_stretch<I: Isa, const QUEENS: usize>(
 }
 
 /// Counts a block's pairs for each streamed cell.
-pub struct Count<'a, 'b, const QUEENS: usize> {
+pub struct CountNibbles<'a, 'b, const QUEENS: usize> {
     pub tests: Tests<'a, QUEENS>,
     pub spans: &'a Spans,
-    pub counts: &'a mut Counts<'b>,
+    pub counts: &'a mut BlockCounts<'b>,
     pub cells: &'a LaneCells,
     pub sheets: &'a mut Sheets<'b>,
 }
 
-impl<const QUEENS: usize> Routine for Count<'_, '_, QUEENS> {
+impl<const QUEENS: usize> Routine for CountNibbles<'_, '_, QUEENS> {
     type Output = ();
 
     #[inline(always)]
     fn run<I: Isa>(self) {
-        let Count { tests, spans, counts, cells, sheets } = self;
+        let CountNibbles { tests, spans, counts, cells, sheets } = self;
         assert!(spans.placements() == tests.len(), "the spans are another leaf's");
         let none = Bytes([I::Wide::splat(0); HALVES]);
         let [lows, highs] = counts.matrices.each_mut().map(|matrix| &mut **matrix);

@@ -21,7 +21,7 @@ use super::{
 use crate::engine::Costs;
 use crate::platform::Pages;
 use crate::simd::Backend;
-use count::{Count, Counts};
+use count::{BlockCounts, CountNibbles};
 use scatter::Scatter;
 
 const MAX_QUEENS: usize = 8;
@@ -63,7 +63,7 @@ impl Kernel for Tally {
     }
 
     fn spare_lines(&self, _held_cells: usize, streamed_cells: usize) -> usize {
-        Counts::lines(streamed_cells.div_ceil(SHEET).min(MAX_BATCH_SHEETS))
+        BlockCounts::lines(streamed_cells.div_ceil(SHEET).min(MAX_BATCH_SHEETS))
     }
 
     fn best_cells(&self, _load: &Load, _costs: &Costs) -> BestCells {
@@ -119,10 +119,10 @@ impl List for Lanes {
         mut sheets: Sheets,
     ) {
         assert!(rows.len() == self.queens && sheets.held_cells >= self.held_cells);
-        let counts = &mut Counts::new(&mut sheets);
+        let counts = &mut BlockCounts::new(&mut sheets);
         let backend = target.backend;
         scratch.leaf.walk(&self.tree, target, rows, |leaf| {
-            let visit = Visit { list: self, leaf, backend, sheets: &mut sheets, counts };
+            let visit = TallyVisit { list: self, leaf, backend, sheets: &mut sheets, counts };
             match rows.len() {
                 ..=4 => visit.run::<4>(),
                 5 | 6 => visit.run::<6>(),
@@ -133,22 +133,22 @@ impl List for Lanes {
 }
 
 /// Adds the pairs of one leaf to the table.
-struct Visit<'a, 'b, 'c> {
+struct TallyVisit<'a, 'b, 'c> {
     list: &'a Lanes,
     leaf: Leaf<'c>,
     backend: Backend,
     sheets: &'a mut Sheets<'b>,
-    counts: &'a mut Counts<'b>,
+    counts: &'a mut BlockCounts<'b>,
 }
 
-impl Visit<'_, '_, '_> {
+impl TallyVisit<'_, '_, '_> {
     /// Placements have at most `QUEENS` queens.
     fn run<const QUEENS: usize>(self) {
-        let Visit { list, mut leaf, backend, sheets, counts } = self;
+        let TallyVisit { list, mut leaf, backend, sheets, counts } = self;
         for number in leaf.blocks.clone() {
             leaf.take_block(&list.blocks[number]);
             let ((tests, spans), cells) = (leaf.tests_by_cell::<QUEENS>(), &list.cells[number]);
-            backend.run(Count { tests, spans, counts, cells, sheets });
+            backend.run(CountNibbles { tests, spans, counts, cells, sheets });
             // SAFETY: `flush` checked that each sheet has every cell of the list.
             backend.run(unsafe { Scatter::new(counts, spans, cells, sheets) });
         }

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::{BYTES, LANE, LANES, LaneCells, Lanes};
-use crate::engine::parity::kernel::block::{Block, FILLER, Slice};
-use crate::engine::parity::kernel::tree::{self, Divisible, Users};
-use crate::engine::parity::kernel::{self, Listed, Target, leaf};
+use crate::engine::parity::pairs::kernel::block::{Block, FILLER, Slice};
+use crate::engine::parity::pairs::kernel::tree::{self, Divisible, Users};
+use crate::engine::parity::pairs::kernel::{self, Listed, Target, leaf};
 use crate::platform::Pages;
 use crate::simd::{Backend, Line};
 

@@ -3,17 +3,17 @@
 //! The counts of two neighbouring lanes are transposed as one entry of 16 bits. Widening its bytes
 //! then parts them.
 
-use super::count::Counts;
+use super::count::BlockCounts;
 use super::{BYTES, LaneCells};
-use crate::engine::parity::kernel::leaf::spans::Spans;
-use crate::engine::parity::kernel::{SHEET, Sheets, columns};
+use crate::engine::parity::pairs::kernel::leaf::spans::Spans;
+use crate::engine::parity::pairs::kernel::{SHEET, Sheets, columns};
 use crate::simd::{Isa, Line, Routine, Vector};
 
 /// The lanes that are transposed together.
 const SLAB: usize = 16;
 
 pub(super) struct Scatter<'a, 'b> {
-    counts: &'a mut Counts<'b>,
+    counts: &'a mut BlockCounts<'b>,
     spans: &'a Spans,
     cells: &'a LaneCells,
     sheets: &'a mut Sheets<'b>,
@@ -23,7 +23,7 @@ impl<'a, 'b> Scatter<'a, 'b> {
     /// # Safety
     /// Each sheet must have a line for each of `cells`.
     pub unsafe fn new(
-        counts: &'a mut Counts<'b>,
+        counts: &'a mut BlockCounts<'b>,
         spans: &'a Spans,
         cells: &'a LaneCells,
         sheets: &'a mut Sheets<'b>,

@@ -14,10 +14,10 @@ use bytemuck::{Pod, Zeroable};
 use super::nibbles::{Nibbles, PLANES, Slabs};
 use super::sums::{LINE_CELLS, Sums};
 use crate::board::bits;
-use crate::engine::parity::kernel::BLOCK;
-use crate::engine::parity::kernel::leaf::adder::{Adder, CHUNK};
-use crate::engine::parity::kernel::leaf::partners::Tests;
-use crate::engine::parity::kernel::leaf::spans::{Span, Spans};
+use crate::engine::parity::pairs::kernel::BLOCK;
+use crate::engine::parity::pairs::kernel::leaf::adder::{Adder, CHUNK};
+use crate::engine::parity::pairs::kernel::leaf::partners::Tests;
+use crate::engine::parity::pairs::kernel::leaf::spans::{Span, Spans};
 use crate::platform::Pages;
 use crate::simd::{Bits, Isa, Line, Routine};
 
@@ -92,14 +92,14 @@ unsafe fn first_tests<I: Isa, const QUEENS: usize>(tests: Tests<QUEENS>, span: S
 }
 
 /// Counts a block's pairs for each streamed cell.
-pub struct Count<'a, const QUEENS: usize> {
+pub struct CountDense<'a, const QUEENS: usize> {
     tests: Tests<'a, QUEENS>,
     spans: &'a Spans,
     nibbles: &'a mut [Nibbles],
     carries: &'a mut Carries,
 }
 
-impl<'a, const QUEENS: usize> Count<'a, QUEENS> {
+impl<'a, const QUEENS: usize> CountDense<'a, QUEENS> {
     pub fn new(
         tests: Tests<'a, QUEENS>,
         spans: &'a Spans,
@@ -107,16 +107,16 @@ impl<'a, const QUEENS: usize> Count<'a, QUEENS> {
         carries: &'a mut Carries,
     ) -> Self {
         assert!(spans.placements() == tests.len(), "the spans are another leaf's");
-        Count { tests, spans, nibbles, carries }
+        CountDense { tests, spans, nibbles, carries }
     }
 }
 
-impl<const QUEENS: usize> Routine for Count<'_, QUEENS> {
+impl<const QUEENS: usize> Routine for CountDense<'_, QUEENS> {
     type Output = ();
 
     #[inline(always)]
     fn run<I: Isa>(self) {
-        let Count { tests, spans, nibbles, carries } = self;
+        let CountDense { tests, spans, nibbles, carries } = self;
         let (groups, mut kept) = (tests.len() / GROUP, 0);
         let room = carries.room[..groups].as_mut_ptr();
         for span in spans.sorted() {

@@ -110,7 +110,7 @@ struct Leaves {
 }
 
 #[derive(Default)]
-pub struct Scratch(Option<Box<Waiting>>);
+pub struct TurnedScratch(Option<Box<Waiting>>);
 
 /// What pairs wait in, on their way to the sums.
 struct Waiting {
@@ -144,7 +144,7 @@ impl List for Leaves {
         let nibbles = Nibbles::in_spare(&mut sheets);
         let mut sums = Sums::new(sheets, backend);
         scratch.leaf.walk(&self.tree, target, rows, |leaf| {
-            let visit = Visit { list: self, leaf, backend, sums: &mut sums, nibbles, work };
+            let visit = TurnedVisit { list: self, leaf, backend, sums: &mut sums, nibbles, work };
             match super::leaf::compiled_for(rows.len()) {
                 6 => visit.run::<6>(),
                 8 => visit.run::<8>(),
@@ -159,7 +159,7 @@ impl List for Leaves {
 }
 
 /// Adds the pairs of one leaf to the sums.
-struct Visit<'a, 'b, 'c> {
+struct TurnedVisit<'a, 'b, 'c> {
     list: &'a Leaves,
     leaf: Leaf<'c>,
     backend: Backend,
@@ -168,12 +168,18 @@ struct Visit<'a, 'b, 'c> {
     work: &'a mut Waiting,
 }
 
-impl Visit<'_, '_, '_> {
+impl TurnedVisit<'_, '_, '_> {
     /// Placements have at most `QUEENS` queens. Each step is a routine of its own, which leaves its
     /// loops the most registers.
     fn run<const QUEENS: usize>(self) {
-        let Visit { list, mut leaf, backend, sums, nibbles, work: Waiting { carries, queues } } =
-            self;
+        let TurnedVisit {
+            list,
+            mut leaf,
+            backend,
+            sums,
+            nibbles,
+            work: Waiting { carries, queues },
+        } = self;
         let line_of = |index| leaf.records.cell(index) / LINE_CELLS;
         let lines = line_of(leaf.records.len() - 1) + 1 - line_of(0);
         for number in leaf.blocks.clone() {
@@ -188,7 +194,7 @@ impl Visit<'_, '_, '_> {
                 continue;
             }
             let (tests, spans) = leaf.tests_by_cell::<QUEENS>();
-            backend.run(dense::Count::new(tests, spans, nibbles, carries));
+            backend.run(dense::CountDense::new(tests, spans, nibbles, carries));
             // SAFETY: `flush` checked that the sums have every cell of the list.
             backend.run(unsafe {
                 dense::Turning::new(nibbles, carries, spans, &list.cells[number], sums)

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::sums::{FULL, LINE_CELLS, Sums, SumsOfLine};
 use crate::board::bits;
-use crate::engine::parity::kernel::{BLOCK, SHEET, Sheets};
+use crate::engine::parity::pairs::kernel::{BLOCK, SHEET, Sheets};
 use crate::simd::{Bits, Isa, Line, Vector, prefetch};
 
 /// The bits of a count.

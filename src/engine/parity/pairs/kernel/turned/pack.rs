@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use super::Leaves;
 use crate::engine::Job;
-use crate::engine::parity::kernel::block::{BLOCK, Block, Slice};
-use crate::engine::parity::kernel::tree::{self, Divisible, Step, Users, Worth};
-use crate::engine::parity::kernel::{Listed, MAX_HELD_CELLS, Spread, Target, leaf};
+use crate::engine::parity::pairs::kernel::block::{BLOCK, Block, Slice};
+use crate::engine::parity::pairs::kernel::tree::{self, Divisible, Step, Users, Worth};
+use crate::engine::parity::pairs::kernel::{Listed, MAX_HELD_CELLS, Spread, Target, leaf};
 use crate::platform::Pages;
 
 /// The most blocks that one job takes to the end: some tens of milliseconds.

@@ -9,9 +9,9 @@
 //! keep more of the sums' cache misses in flight.
 
 use super::sums::Sums;
-use crate::engine::parity::kernel::BLOCK;
-use crate::engine::parity::kernel::leaf::partners::Tests;
-use crate::engine::parity::kernel::leaf::record::CELL_SHIFT;
+use crate::engine::parity::pairs::kernel::BLOCK;
+use crate::engine::parity::pairs::kernel::leaf::partners::Tests;
+use crate::engine::parity::pairs::kernel::leaf::record::CELL_SHIFT;
 use crate::simd::{Bits, Isa, Line, MAX_LANES, Routine, Vector};
 
 /// The tests whose verdicts are scanned at a time.

@@ -10,7 +10,7 @@
 //! full byte is *spilled*: all its counts move to the table, whose entries saturate.
 
 use crate::board::bits;
-use crate::engine::parity::kernel::{SHEET, Sheets};
+use crate::engine::parity::pairs::kernel::{SHEET, Sheets};
 use crate::simd::{Backend, Bits, Isa, Line, Routine, prefetch};
 
 /// The streamed cells in a line: those of two sheets.

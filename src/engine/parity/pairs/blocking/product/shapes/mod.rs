@@ -9,16 +9,16 @@ mod multiply;
 mod patterns;
 mod side;
 
-use multiply::{Multiply, Row};
+use multiply::{Multiply, ShapeRow};
 use patterns::{ColumnPatterns, RowPattern, row_patterns};
-use side::{Side, Tables, layout};
+use side::{Side, TablePair, layout};
 
-use super::{Extent, Product};
+use super::{Extent, Multiplier};
 use crate::engine::Costs;
-use crate::engine::parity::blocking::nest::{Pairing, Scratch};
-use crate::engine::parity::kernel::Table;
-use crate::engine::parity::sum::shapes::Shapes;
-use crate::engine::parity::sum::{Axis, Class};
+use crate::engine::parity::pairs::blocking::nest::{NestScratch, Pairing};
+use crate::engine::parity::pairs::kernel::Table;
+use crate::engine::parity::pairs::sum::shapes::Shapes;
+use crate::engine::parity::pairs::sum::{Axes, Axis};
 use crate::simd::Line;
 
 /// The most lines that one row shape of a colour has, in its two tables.
@@ -33,7 +33,7 @@ fn row_lines(class: &Shapes, colour: usize, extent: Extent) -> usize {
     lines
 }
 
-impl Product for Shapes {
+impl Multiplier for Shapes {
     /// All the first colour's tables, and the second's for one streamed row set.
     fn table_lines(&self, extent: Extent) -> usize {
         let row_sets = |colour, parity, axis| self.most_lines(colour, layout(parity, 0), axis);
@@ -60,7 +60,7 @@ impl Product for Shapes {
         // The entries of a mixed row are twice as wide as a table's.
         let rows =
             (2 * row_lines(self, 0, extent) + row_lines(self, 1, extent)) * size_of::<Line>();
-        // Sixteen `Sets`, each with two bytes for every other word.
+        // Sixteen `AxisSets`, each with two bytes for every other word.
         let sets = 16 << self.words.width;
         (column_patterns + row_patterns + rows + sets) as u64
     }
@@ -70,7 +70,7 @@ impl Product for Shapes {
         costs.product_pattern * (row_shapes * self.words.most_patterns()) as f64
     }
 
-    fn sums(&self, job: &Pairing, scratch: &mut Scratch, mut memory: &mut [Line]) -> Vec<u128> {
+    fn sums(&self, job: &Pairing, scratch: &mut NestScratch, mut memory: &mut [Line]) -> Vec<u128> {
         let band = &job.tile.band;
         let mut sums = vec![0; band.len()];
         if job.is_empty() {
@@ -82,14 +82,14 @@ impl Product for Shapes {
         let weights: Vec<Vec<u16>> =
             band.clone().map(|alpha| columns.weights(self, alpha, job.rows)).collect();
 
-        let mut first: [Vec<Tables>; 2] = Default::default();
+        let mut first: [Vec<TablePair>; 2] = Default::default();
         for (parity, tables) in first.iter_mut().enumerate() {
             for set in 0..sides[0].streamed_rows[parity].len() {
                 tables.push(sides[0].fill(parity, set, scratch, &mut memory));
             }
         }
 
-        let (mut mixed, mut counts) = (Row::default(), Row::default());
+        let (mut mixed, mut counts) = (ShapeRow::default(), ShapeRow::default());
         for sharing_tables in all_rows.chunk_by(|a, b| a.second.shares_tables_with(b.second)) {
             // Each pair of the second colour's tables takes the same lines.
             let mut rest = &mut *memory;

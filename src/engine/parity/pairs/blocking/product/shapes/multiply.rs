@@ -9,19 +9,19 @@
 use std::ops::Add;
 
 use super::patterns::{ColumnPatterns, RowPattern};
-use super::side::{Side, Tables};
-use crate::engine::parity::kernel::SHEET;
+use super::side::{Side, TablePair};
+use crate::engine::parity::pairs::kernel::SHEET;
 use crate::simd::{Isa, Routine, prefetch};
 
 /// The counts of one row shape, or the sum of a few, for every column shape.
 #[derive(Default)]
-pub struct Row<T> {
+pub struct ShapeRow<T> {
     lines: Vec<[T; SHEET]>,
     /// What the entries leave out, by place.
     excess: Vec<(u32, u64)>,
 }
 
-impl<T: Copy + Default + From<u16> + Add<Output = T>> Row<T> {
+impl<T: Copy + Default + From<u16> + Add<Output = T>> ShapeRow<T> {
     #[inline(always)]
     fn clear(&mut self, side: &Side) {
         self.lines.clear();
@@ -31,7 +31,7 @@ impl<T: Copy + Default + From<u16> + Add<Output = T>> Row<T> {
 
     /// Adds the counts of one held row set.
     #[inline(always)]
-    fn add(&mut self, side: &Side, tables: &Tables, held_rows: usize) {
+    fn add(&mut self, side: &Side, tables: &TablePair, held_rows: usize) {
         let mut sums = self.lines.iter_mut();
         for (parity, table) in tables.iter().enumerate() {
             let columns = side.held_columns[parity].len();
@@ -51,7 +51,7 @@ impl<T: Copy + Default + From<u16> + Add<Output = T>> Row<T> {
     }
 }
 
-impl<T: Copy + Into<u128>> Row<T> {
+impl<T: Copy + Into<u128>> ShapeRow<T> {
     /// An entry, with what it leaves out.
     fn count(&self, place: u32) -> u128 {
         let mut count = self.lines.as_flattened()[place as usize].into();
@@ -70,15 +70,15 @@ pub struct Multiply<'a> {
     /// The row patterns with that shape. There is at least one.
     pub rows: &'a [RowPattern],
     /// All the first colour's tables, by the parity of the held rows and by streamed row set.
-    pub first: &'a [Vec<Tables<'a>>; 2],
+    pub first: &'a [Vec<TablePair<'a>>; 2],
     /// The second colour's tables that have the shape.
-    pub second: &'a Tables<'a>,
+    pub second: &'a TablePair<'a>,
     pub columns: &'a ColumnPatterns,
     /// One for each γ and δ.
     pub weights: &'a [u16],
     /// Room for the first colour's counts, and for the second's.
-    pub mixed: &'a mut Row<u32>,
-    pub counts: &'a mut Row<u16>,
+    pub mixed: &'a mut ShapeRow<u32>,
+    pub counts: &'a mut ShapeRow<u16>,
 }
 
 impl Routine for Multiply<'_> {
@@ -117,7 +117,7 @@ impl Routine for Multiply<'_> {
 /// # Safety
 /// Their places must be in the rows.
 #[inline(never)]
-unsafe fn dot(mixed: &Row<u32>, counts: &Row<u16>, patterns: &[[u32; 2]]) -> u128 {
+unsafe fn dot(mixed: &ShapeRow<u32>, counts: &ShapeRow<u16>, patterns: &[[u32; 2]]) -> u128 {
     /// The patterns in a cache line, and how far ahead they are fetched.
     const IN_A_LINE: usize = 8;
     const AHEAD: usize = 128;
@@ -151,12 +151,14 @@ mod tests {
     fn the_fullest_rows_do_not_overflow() {
         // Rotations that leave one colour's shape alone: at most one for each line of the board.
         let most = crate::MAX_SIZE as u32 * u32::from(u16::MAX);
-        let mut mixed = Row { lines: vec![[most; SHEET]], excess: Vec::new() };
-        let mut counts = Row { lines: vec![[u16::MAX; SHEET]], excess: Vec::new() };
+        let mut mixed = ShapeRow { lines: vec![[most; SHEET]], excess: Vec::new() };
+        let mut counts = ShapeRow { lines: vec![[u16::MAX; SHEET]], excess: Vec::new() };
         let patterns = [[3, 4]; 2 * 16 * 16];
         let (first, second) = (u128::from(most), u128::from(u16::MAX));
         // SAFETY: each row has a line.
-        let dot = |mixed: &Row<u32>, counts: &Row<u16>| unsafe { dot(mixed, counts, &patterns) };
+        let dot = |mixed: &ShapeRow<u32>, counts: &ShapeRow<u16>| unsafe {
+            dot(mixed, counts, &patterns)
+        };
         assert_eq!(dot(&mixed, &counts), 512 * first * second);
         mixed.excess = vec![(3, 1 << 40), (3, 1 << 40), (5, 1)];
         counts.excess = vec![(4, 1 << 50)];

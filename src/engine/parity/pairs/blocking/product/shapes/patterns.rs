@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::side::Side;
-use crate::engine::parity::blocking::nest::Pairing;
-use crate::engine::parity::sum::Pattern;
-use crate::engine::parity::sum::shapes::Shapes;
+use crate::engine::parity::pairs::blocking::nest::Pairing;
+use crate::engine::parity::pairs::sum::Pattern;
+use crate::engine::parity::pairs::sum::shapes::Shapes;
 
 /// Where a colour's counts for some slid rows are.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +63,7 @@ pub fn row_patterns(class: &Shapes, job: &Pairing, sides: &[Side; 2]) -> Vec<Row
 
 /// Every way to share the columns between the colours.
 pub struct ColumnPatterns {
-    /// Each pattern's place in the first colour's [`Row`](super::multiply::Row), and in the second's.
+    /// Each pattern's place in the first colour's [`ShapeRow`](super::multiply::ShapeRow), and in the second's.
     places: Vec<[u32; 2]>,
     /// Each γ and δ, and where their patterns are among those.
     necklaces: Vec<([usize; 2], Range<usize>)>,

@@ -2,31 +2,31 @@
 
 use std::ops::Range;
 
-use crate::engine::parity::blocking::nest::{Pairing, Scratch, Streamed};
-use crate::engine::parity::kernel::{SHEET, Table};
-use crate::engine::parity::sum::shapes::Shapes;
-use crate::engine::parity::sum::{Axis, Class, Lines};
+use crate::engine::parity::pairs::blocking::nest::{NestScratch, Pairing, Streamed};
+use crate::engine::parity::pairs::kernel::{SHEET, Table};
+use crate::engine::parity::pairs::sum::shapes::Shapes;
+use crate::engine::parity::pairs::sum::{Axes, Axis, Lines};
 use crate::simd::Line;
 
 /// The line sets of an axis, and where each is among them.
-pub struct Sets {
+pub struct AxisSets {
     sets: Vec<u32>,
     /// By a set over 2. Sets have equally many members, so no two differ in their lowest bit alone.
     places: Vec<u16>,
 }
 
-/// In [`Sets::places`], a set that the axis does not have.
+/// In [`AxisSets::places`], a set that the axis does not have.
 const ABSENT: u16 = u16::MAX;
 
-impl Sets {
-    fn new(width: usize, lines: Vec<Lines>) -> Sets {
+impl AxisSets {
+    fn new(width: usize, lines: Vec<Lines>) -> AxisSets {
         assert!(lines.len() < usize::from(ABSENT));
         let sets: Vec<u32> = lines.iter().map(|lines| lines.set).collect();
         let mut places = vec![ABSENT; 1 << (width - 1)];
         for (place, &set) in sets.iter().enumerate() {
             places[set as usize / 2] = place as u16;
         }
-        Sets { sets, places }
+        AxisSets { sets, places }
     }
 
     pub fn len(&self) -> usize {
@@ -47,7 +47,7 @@ pub fn layout(row_parity: usize, column_parity: usize) -> usize {
 }
 
 /// The tables of one streamed row set: one for each parity of the held columns.
-pub type Tables<'a> = [Table<'a>; 2];
+pub type TablePair<'a> = [Table<'a>; 2];
 
 /// One colour's line sets in a job. Row sets are by the parity of the held rows, and column sets by
 /// that of the held columns.
@@ -55,16 +55,16 @@ pub struct Side<'a> {
     class: &'a Shapes,
     job: &'a Pairing<'a>,
     colour: usize,
-    pub held_rows: [Sets; 2],
-    pub streamed_rows: [Sets; 2],
-    pub held_columns: [Sets; 2],
-    pub streamed_columns: [Sets; 2],
+    pub held_rows: [AxisSets; 2],
+    pub streamed_rows: [AxisSets; 2],
+    pub held_columns: [AxisSets; 2],
+    pub streamed_columns: [AxisSets; 2],
 }
 
 impl<'a> Side<'a> {
     pub fn new(class: &'a Shapes, colour: usize, job: &'a Pairing) -> Side<'a> {
         let sets = |layout, axis, places: &Range<usize>| {
-            Sets::new(class.words.width, class.lines(colour, layout, axis, places.clone()))
+            AxisSets::new(class.words.width, class.lines(colour, layout, axis, places.clone()))
         };
         let rows = |axis, places| [0, 1].map(|parity| sets(layout(parity, 0), axis, places));
         let columns = |axis, places| [0, 1].map(|parity| sets(layout(0, parity), axis, places));
@@ -85,9 +85,9 @@ impl<'a> Side<'a> {
         &self,
         row_parity: usize,
         set: usize,
-        scratch: &mut Scratch,
+        scratch: &mut NestScratch,
         memory: &mut &'m mut [Line],
-    ) -> Tables<'m> {
+    ) -> TablePair<'m> {
         let Side { class, job, colour, .. } = *self;
         let rows = self.streamed_rows[row_parity].sets[set];
         [0, 1].map(|column_parity| {
@@ -103,7 +103,7 @@ impl<'a> Side<'a> {
         Table::lines_for(self.held_columns[parity].len(), self.streamed_columns[parity].len())
     }
 
-    /// The place of a held and a streamed column set in a [`Row`](super::multiply::Row). That has
+    /// The place of a held and a streamed column set in a [`ShapeRow`](super::multiply::ShapeRow). That has
     /// the lines of parity 0 and then those of parity 1, each sheet by sheet.
     pub fn place(&self, parity: usize, held: usize, streamed: usize) -> u32 {
         let (sheet, lane) = (streamed / SHEET, streamed % SHEET);
@@ -119,7 +119,7 @@ mod tests {
     #[test]
     #[should_panic(expected = "missing from its axis")]
     fn a_set_that_is_not_listed_is_never_taken_for_another() {
-        let sets = Sets::new(4, [0b0011, 0b0101].map(|set| Lines { set, place: 0 }).into());
+        let sets = AxisSets::new(4, [0b0011, 0b0101].map(|set| Lines { set, place: 0 }).into());
         assert_eq!(sets.find(0b0101), 1);
         sets.find(0b1001);
     }
