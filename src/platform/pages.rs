@@ -33,23 +33,35 @@ enum Store {
 #[repr(C, align(64))]
 struct CacheLine([u8; 64]);
 
+/// A map with room for so many bytes, and where in it they start. Linux gives huge pages only to whole,
+/// aligned ones, so a large array starts on one. The gap takes no memory, but it does take address space.
+fn mapped(bytes: usize) -> std::io::Result<(MmapMut, usize)> {
+    const HUGE_PAGE: usize = 2 << 20;
+    let is_aligned =
+        cfg!(target_os = "linux") && bytes >= HUGE_PAGE && super::address_space_left().is_none();
+    let map = MmapMut::map_anon(if is_aligned { bytes + HUGE_PAGE } else { bytes })?;
+    let start = if is_aligned { map.as_ptr().align_offset(HUGE_PAGE) } else { 0 };
+    #[cfg(target_os = "linux")]
+    let _ = map.advise_range(memmap2::Advice::HugePage, start, bytes);
+    Ok((map, start))
+}
+
 impl<T: Pod> Pages<T> {
     pub fn zeroed(length: usize) -> Pages<T> {
         const { assert!(align_of::<T>() <= align_of::<CacheLine>()) };
         let layout = Layout::array::<T>(length).expect("the length is under the memory cap");
         let bytes = layout.size();
-        let mut store = if bytes < LEAST_MAPPED {
-            Store::Heap(vec![CacheLine::zeroed(); bytes.div_ceil(size_of::<CacheLine>())])
+        let (mut store, start) = if bytes < LEAST_MAPPED {
+            (Store::Heap(vec![CacheLine::zeroed(); bytes.div_ceil(size_of::<CacheLine>())]), 0)
         } else {
-            let map = MmapMut::map_anon(bytes).unwrap_or_else(|_| handle_alloc_error(layout));
-            #[cfg(target_os = "linux")]
-            let _ = map.advise(memmap2::Advice::HugePage);
-            Store::Mapped(map)
+            let (map, start) = mapped(bytes).unwrap_or_else(|_| handle_alloc_error(layout));
+            (Store::Mapped(map), start)
         };
-        let elements: &mut [T] = bytemuck::cast_slice_mut::<u8, T>(match &mut store {
-            Store::Heap(lines) => &mut bytemuck::cast_slice_mut(lines)[..bytes],
+        let all: &mut [u8] = match &mut store {
+            Store::Heap(lines) => bytemuck::cast_slice_mut(lines),
             Store::Mapped(map) => map,
-        });
+        };
+        let elements: &mut [T] = bytemuck::cast_slice_mut(&mut all[start..][..bytes]);
         Pages { elements: elements.into(), _store: store }
     }
 
@@ -83,5 +95,18 @@ impl<T: Pod> DerefMut for Pages<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: as above.
         unsafe { self.elements.as_mut() }
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_array_starts_on_a_huge_page() {
+        for length in [2 << 20, (3 << 20) + 4096, (9 << 20) + 1] {
+            let array = Pages::<u8>::zeroed(length);
+            assert_eq!((array.as_ptr().addr() % (2 << 20), array.len()), (0, length));
+        }
     }
 }
