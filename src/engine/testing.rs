@@ -16,6 +16,8 @@ struct Solo {
     threads: usize,
     stop: Stop,
     subtotals: Mutex<BTreeMap<usize, u128>>,
+    /// The units of which some part has been done.
+    begun: Mutex<BTreeSet<usize>>,
     /// Which units to count, if not all.
     wanted: Option<BTreeSet<usize>>,
     /// The stop flag is set once it has been looked at this often, between jobs or for a new step.
@@ -47,7 +49,9 @@ impl Crew for Solo {
         self.wanted.as_ref().is_none_or(|wanted| wanted.contains(&unit))
     }
 
-    fn advance(&self, _unit: usize, _fraction: f64) {}
+    fn advance(&self, unit: usize, _fraction: f64) {
+        self.begun.lock().unwrap().insert(unit);
+    }
 
     fn examine(&self, _configurations: u64) {}
 
@@ -92,6 +96,16 @@ pub fn some_subtotals(
     memory: u64,
     stop: Moment,
 ) -> BTreeMap<usize, u128> {
+    stopped_subtotals(work, wanted, memory, stop).0
+}
+
+/// The same, and the units that were begun.
+pub fn stopped_subtotals(
+    work: &dyn Work,
+    wanted: Vec<usize>,
+    memory: u64,
+    stop: Moment,
+) -> (BTreeMap<usize, u128>, BTreeSet<usize>) {
     let looks = if let Moment::AtLook(look) = stop { Some(look.into()) } else { None };
     let wanted = Some(wanted.into_iter().collect());
     let crew = Solo { threads: 1, wanted, looks, ..Solo::default() };
@@ -102,7 +116,7 @@ pub fn some_subtotals(
             crew.stop.set();
         }
     });
-    crew.subtotals.into_inner().unwrap()
+    (crew.subtotals.into_inner().unwrap(), crew.begun.into_inner().unwrap())
 }
 
 /// The number of dark queens and the solutions of each class that has some.

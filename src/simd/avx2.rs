@@ -8,7 +8,7 @@ use std::arch::x86_64::*;
 
 use super::pair::Pair;
 use super::traits::{binary_ops, nibble_counts};
-use super::{Bits, Counting, EIGHT, Isa, PARCEL, Routine, Vector};
+use super::{Bits, Counting, EIGHT, Isa, PARCEL, Picking, Routine, Vector};
 
 pub(super) fn detected() -> bool {
     is_x86_feature_detected!("avx2")
@@ -180,9 +180,9 @@ impl Vector for Register {
 }
 
 impl Counting for Register {
+    type Picker = ByHalves;
+
     const BITS_IN_A_BYTE: usize = 4;
-    const WORD_OF_BYTE: [u16; PARCEL / 8] = [0, 16, 2, 18];
-    const WORD_OF_BIT: [u16; 8] = [0, 1, 4, 5, 8, 9, 12, 13];
 
     #[inline(always)]
     fn count_ones(self) -> Self {
@@ -214,26 +214,79 @@ impl Counting for Register {
             std::mem::transmute(_mm256_add_epi32(straight, crossed))
         }
     }
+}
+
+/// Keeps the low and the high halves of eight words in a vector each, and moves both by one table.
+struct ByHalves;
+
+/// The word of eight that each lane has. In this order, unpacking two vectors gives words 0 to 3, and
+/// then 4 to 7.
+const WORD_OF_LANE: [usize; EIGHT] = [0, 1, 4, 5, 2, 3, 6, 7];
+
+/// For each set of flagged lanes, the shuffle that makes the others the first words.
+static UNFLAGGED: [[u32; EIGHT]; 256] = {
+    let (mut table, mut flagged) = ([[0; EIGHT]; 256], 0);
+    while flagged < 256 {
+        let (mut lane, mut kept) = (0, 0);
+        while lane < EIGHT {
+            if flagged >> lane & 1 == 0 {
+                table[flagged][WORD_OF_LANE[kept]] = lane as u32;
+                kept += 1;
+            }
+            lane += 1;
+        }
+        flagged += 1;
+    }
+    table
+};
+
+impl Picking for ByHalves {
+    /// The low halves, the high halves and the flags of each eight.
+    type Spread = [[Register; 3]; PARCEL / EIGHT];
 
     #[inline(always)]
-    fn disjoint(words: &[u64; PARCEL], bits: u64) -> u32 {
-        /// Packing saturates, so what is left of a word is zero just if all of it was.
+    fn spread(words: &[u64; PARCEL], rotations: [u32; 2]) -> Self::Spread {
         #[inline(always)]
-        unsafe fn of_eight(words: &[u64], bits: Register) -> __m256i {
+        unsafe fn rotated(halves: __m256i, by: u32) -> Register {
             unsafe {
-                let first = Register::load(words.as_ptr()).and(bits);
-                let second = Register::load(words[4..].as_ptr()).and(bits);
-                _mm256_packs_epi32(first.0, second.0)
+                let right = _mm256_srlv_epi32(halves, Register::splat(by).0);
+                Register(_mm256_or_si256(
+                    right,
+                    _mm256_sllv_epi32(halves, Register::splat(32 - by).0),
+                ))
             }
         }
+        let mut spread = [[Register::splat(0); 3]; PARCEL / EIGHT];
+        for (spread, eight) in spread.iter_mut().zip(words.as_chunks::<EIGHT>().0) {
+            unsafe {
+                let first = _mm256_castsi256_ps(Register::load(eight.as_ptr()).0);
+                let second = _mm256_castsi256_ps(Register::load(eight[4..].as_ptr()).0);
+                let low = _mm256_castps_si256(_mm256_shuffle_ps::<0b10_00_10_00>(first, second));
+                let high = _mm256_castps_si256(_mm256_shuffle_ps::<0b11_01_11_01>(first, second));
+                let flags = rotated(low, rotations[0]).or(rotated(high, rotations[1]));
+                *spread = [Register(low), Register(high), flags];
+            }
+        }
+        spread
+    }
+
+    #[inline(always)]
+    unsafe fn pick(spread: &Self::Spread, flag: usize, bits: u64, mut to: *mut u64) -> usize {
+        let first = to;
         unsafe {
-            let bits = Self(_mm256_set1_epi64x(bits as i64));
-            let first =
-                _mm256_packs_epi32(of_eight(&words[..8], bits), of_eight(&words[8..16], bits));
-            let second =
-                _mm256_packs_epi32(of_eight(&words[16..24], bits), of_eight(&words[24..], bits));
-            let bytes = _mm256_packs_epi16(first, second);
-            _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_setzero_si256())) as u32
+            let (to_the_top, bits) =
+                (Register::splat(31 - flag as u32), _mm256_set1_epi64x(bits as i64));
+            for [low, high, flags] in spread {
+                let flagged = _mm256_castsi256_ps(_mm256_sllv_epi32(flags.0, to_the_top.0));
+                let flagged = _mm256_movemask_ps(flagged) as usize;
+                let lanes = Register::load(UNFLAGGED.as_ptr().add(flagged)).0;
+                let low = _mm256_permutevar8x32_epi32(low.0, lanes);
+                let high = _mm256_permutevar8x32_epi32(high.0, lanes);
+                Register(_mm256_or_si256(_mm256_unpacklo_epi32(low, high), bits)).store(to);
+                Register(_mm256_or_si256(_mm256_unpackhi_epi32(low, high), bits)).store(to.add(4));
+                to = to.add(EIGHT - flagged.count_ones() as usize);
+            }
+            to.offset_from_unsigned(first)
         }
     }
 }

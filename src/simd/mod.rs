@@ -15,6 +15,7 @@ mod counting;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod pair;
+mod picking;
 mod popcount;
 mod portable;
 mod self_check;
@@ -23,7 +24,9 @@ mod traits;
 use std::fmt;
 use std::sync::OnceLock;
 
-pub(crate) use counting::{Counting, EIGHT, PARCEL};
+pub(crate) use counting::{Counting, EIGHT};
+use picking::ByEights;
+pub(crate) use picking::{PARCEL, Picking};
 pub(crate) use popcount::{Popcount, PopcountRoutine, lane_of_bit};
 pub(crate) use traits::{BIT_OF_CODE, Bits, Isa, Line, MAX_LANES, Routine, Vector};
 

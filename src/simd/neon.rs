@@ -8,7 +8,7 @@ use std::arch::aarch64::*;
 
 use super::pair::Pair;
 use super::traits::{binary_ops, nibble_counts};
-use super::{Bits, Counting, EIGHT, Isa, Routine, Vector};
+use super::{Bits, ByEights, Counting, EIGHT, Isa, Routine, Vector};
 
 pub(super) fn detected() -> bool {
     std::arch::is_aarch64_feature_detected!("neon")
@@ -184,6 +184,8 @@ impl Vector for Register {
 }
 
 impl Counting for Register {
+    type Picker = ByEights<Self>;
+
     const BITS_IN_A_BYTE: usize = 8;
 
     #[inline(always)]

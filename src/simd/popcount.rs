@@ -4,7 +4,7 @@
 //! AVX-512 has these only from Ice Lake and Zen 4 on. They have a dispatch of their own, so that only
 //! the routines that use them need such a CPU.
 
-use super::{EIGHT, Line, MAX_LANES, PARCEL, Vector};
+use super::{EIGHT, Line, MAX_LANES, PARCEL, Picking, Vector};
 
 /// As a [`Routine`](super::Routine), with the same rules.
 pub(crate) trait PopcountRoutine {
@@ -20,8 +20,8 @@ pub(crate) const fn lane_of_bit(bit: usize) -> u32 {
 
 /// A vector of [`MAX_LANES`] lanes, which is a [`Line`].
 pub(crate) trait Popcount: Vector {
-    /// Some words, made ready to be picked from many times.
-    type Spread;
+    /// The quickest way to pick from a parcel on such a CPU.
+    type Picker: Picking;
 
     #[inline(always)]
     fn read(line: &Line) -> Self {
@@ -37,13 +37,6 @@ pub(crate) trait Popcount: Vector {
         unsafe { self.store(line) }
     }
 
-    /// Each word gets 32 *flags*: the OR of its halves, each rotated right by its own amount.
-    fn spread(words: &[u64; PARCEL], rotations: [u32; 2]) -> Self::Spread;
-
-    /// Puts the words that lack a flag side by side, in any order, with `bits` added. Gives their number.
-    /// What follows them is unspecified.
-    fn pick(spread: &Self::Spread, flag: usize, bits: u64, to: &mut [u64; PARCEL]) -> usize;
-
     /// The set bits of each lane.
     fn count_ones_u32(self) -> Self;
 
@@ -53,6 +46,9 @@ pub(crate) trait Popcount: Vector {
 
     /// Each lane is a number below 32, and takes that lane of the table.
     fn look_up(self, table: [Self; 2]) -> Self;
+
+    /// Each lane is a number below 16, and takes that lane of the table.
+    fn look_up_in_one(self, table: Self) -> Self;
 
     /// Adds each lane that has its bit in `chosen` to its sum.
     fn add_to(self, chosen: u16, sums: &mut [u32; MAX_LANES]);

@@ -5,8 +5,8 @@
 use std::array::from_fn;
 
 use super::{
-    Bits, Counting, EIGHT, Isa, MAX_LANES, PARCEL, Popcount, PopcountRoutine, Routine, Vector,
-    lane_of_bit,
+    Bits, ByEights, Counting, EIGHT, Isa, MAX_LANES, PARCEL, Popcount, PopcountRoutine, Routine,
+    Vector, lane_of_bit,
 };
 
 #[inline(never)]
@@ -205,9 +205,9 @@ impl<const L: usize> Vector for Lanes<L> {
 }
 
 impl<const L: usize> Counting for Lanes<L> {
+    type Picker = ByEights<Self>;
+
     const BITS_IN_A_BYTE: usize = 8;
-    /// At the width of AVX-512 it takes that back end's path, so that any CPU can test it.
-    const HAS_COMPRESS: bool = L == 16;
     const IS_UNROLLED: bool = false;
 
     #[inline]
@@ -226,22 +226,7 @@ impl<const L: usize> Counting for Lanes<L> {
 }
 
 impl Popcount for Lanes<MAX_LANES> {
-    type Spread = [(u64, u32); PARCEL];
-
-    fn spread(words: &[u64; PARCEL], [low, high]: [u32; 2]) -> Self::Spread {
-        words.map(|word| {
-            (word, (word as u32).rotate_right(low) | ((word >> 32) as u32).rotate_right(high))
-        })
-    }
-
-    fn pick(spread: &Self::Spread, flag: usize, bits: u64, to: &mut [u64; PARCEL]) -> usize {
-        let mut kept = 0;
-        for (word, _) in spread.iter().filter(|(_, flags)| flags >> flag & 1 == 0) {
-            to[kept] = word | bits;
-            kept += 1;
-        }
-        kept
-    }
+    type Picker = ByEights<Self>;
 
     #[inline]
     fn count_ones_u32(self) -> Self {
@@ -261,6 +246,11 @@ impl Popcount for Lanes<MAX_LANES> {
     #[inline]
     fn look_up(self, table: [Self; 2]) -> Self {
         self.map(|lane| table[lane as usize / MAX_LANES].0[lane as usize % MAX_LANES])
+    }
+
+    #[inline]
+    fn look_up_in_one(self, table: Self) -> Self {
+        self.map(|lane| table.0[lane as usize])
     }
 
     #[inline]

@@ -4,8 +4,8 @@
 use oorandom::{Rand32, Rand64};
 
 use super::{
-    Backend, Bits, Counting, EIGHT, Isa, MAX_LANES, PARCEL, Popcount, PopcountRoutine, Routine,
-    Vector, portable,
+    Backend, Bits, Counting, EIGHT, Isa, MAX_LANES, PARCEL, Picking, Popcount, PopcountRoutine,
+    Routine, Vector, portable,
 };
 
 /// Enough to catch a wrong operation, and few enough to take some tens of microseconds.
@@ -50,8 +50,9 @@ impl Routine for CheckCounting {
             }
             let bits = 1 << random.rand_range(0..64) | 1 << random.rand_range(0..64);
             let words = std::hint::black_box(&words);
-            is_right &=
-                counts_rightly::<I::Vector>(words) && picks_rightly::<I::Vector>(words, bits);
+            is_right &= counts_rightly::<I::Vector>(words)
+                && compresses_rightly::<I::Vector>(words, bits)
+                && picks_rightly::<<I::Vector as Counting>::Picker>(&mut random);
         }
         is_right
     }
@@ -77,16 +78,31 @@ fn counts_rightly<V: Counting>(words: &[u64; 2 * PARCEL]) -> bool {
 }
 
 #[inline(always)]
-fn picks_rightly<V: Counting>(words: &[u64; 2 * PARCEL], bits: u64) -> bool {
-    let chosen = V::disjoint(&words.as_chunks().0[0], bits);
-    let is_rightly_chosen = |bit: usize| {
-        let word = words[usize::from(V::WORD_OF_BYTE[bit / 8] + V::WORD_OF_BIT[bit % 8])];
-        (chosen >> bit & 1 == 1) == (word & bits == 0)
-    };
+fn compresses_rightly<V: Counting>(words: &[u64; 2 * PARCEL], bits: u64) -> bool {
     let mut packed = [0; EIGHT];
-    let kept = V::compress_disjoint(&words.as_chunks().0[0], bits, &mut packed);
+    // SAFETY: there is room for eight.
+    let kept = unsafe { V::compress_disjoint(&words.as_chunks().0[0], bits, packed.as_mut_ptr()) };
     let expected = words[..EIGHT].iter().filter(|&word| word & bits == 0).map(|word| word | bits);
-    (0..PARCEL).all(is_rightly_chosen) && expected.eq(packed.into_iter().take(kept))
+    expected.eq(packed.into_iter().take(kept))
+}
+
+#[inline(always)]
+fn picks_rightly<P: Picking>(random: &mut Rand64) -> bool {
+    let mut words: [u64; PARCEL] = std::array::from_fn(|_| random.rand_u64());
+    // With few bits, most words are picked.
+    if words[0] % 2 == 1 {
+        words = words.map(|word| word & word << 7 & word >> 9);
+    }
+    let [flag, low, high] = [(); 3].map(|()| random.rand_range(0..32) as u32);
+    let bits = 1 << ((low + flag) % 32) | 1 << (32 + (high + flag) % 32);
+    let spread = P::spread(std::hint::black_box(&words), [low, high]);
+    let mut picked = [0; PARCEL];
+    // SAFETY: there is room for a parcel.
+    let kept = unsafe { P::pick(&spread, flag as usize, bits, picked.as_mut_ptr()) };
+    picked[..kept].sort_unstable();
+    words.sort_unstable();
+    let expected = words.iter().filter(|&word| word & bits == 0).map(|word| word | bits);
+    expected.eq(picked.into_iter().take(kept))
 }
 
 /// Applies each operation to fixed random inputs. Gives the lane count and a hash of the results.
@@ -127,7 +143,7 @@ impl PopcountRoutine for ExercisePopcount {
     fn run<V: Popcount>(self) -> u64 {
         let mut random = Rand64::new(1);
         let mut digest = Digest(0);
-        for round in 0..self.rounds {
+        for _ in 0..self.rounds {
             let words: [u64; PARCEL] = std::array::from_fn(|_| random.rand_u64());
             let [low, high] = V::transpose(std::hint::black_box(&words));
             let counts = low[0].count_ones_u32();
@@ -138,23 +154,14 @@ impl PopcountRoutine for ExercisePopcount {
                 high[1],
                 counts,
                 low[1].shr(27).look_up(high),
+                low[1].shr(28).look_up_in_one(high[0]),
             ]);
             let (mut sums, mut sums_of_halves) = ([3; MAX_LANES], [5; EIGHT]);
             counts.add_to(words[0] as u16, &mut sums);
             counts.add_halves_to(words[1] as u8, &mut sums_of_halves);
             digest.words(&sums);
             digest.words(&sums_of_halves);
-
-            // With few bits, most words are picked.
-            let words =
-                words.map(|word| if round % 2 == 0 { word } else { word & word << 7 & word >> 9 });
-            let spread = V::spread(&words, [words[2] as u32 % 32, words[3] as u32 % 32]);
-            for flag in [round % 16, 16 + round % 16] {
-                let mut picked = [0; PARCEL];
-                let kept = V::pick(&spread, flag, 1 << flag | 1 << 63, &mut picked);
-                picked[..kept].sort_unstable();
-                digest.words(bytemuck::cast_slice(&picked[..kept]));
-            }
+            digest.words(&[picks_rightly::<V::Picker>(&mut random).into()]);
         }
         digest.0
     }

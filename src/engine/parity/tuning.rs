@@ -16,6 +16,8 @@ pub struct Tuning {
     pub batch: usize,
     /// Table entries from this on are recounted by the plain method, or kept apart by fans. Only tests lower it.
     pub ceiling: u16,
+    /// Whether to count each unit by its other route.
+    pub is_second_pass: bool,
     /// The constants of the models.
     pub costs: Costs,
 }
@@ -28,6 +30,7 @@ impl Default for Tuning {
             list_cells: usize::MAX,
             batch: 1 << 22,
             ceiling: u16::MAX,
+            is_second_pass: false,
             costs: Costs::FITTED,
         }
     }

@@ -5,8 +5,12 @@
 
 use crate::board::{bits, low_bits};
 
-pub fn binomial(n: usize, k: usize) -> usize {
-    if k > n { 0 } else { (0..k).fold(1, |ways, taken| ways * (n - taken) / (taken + 1)) }
+pub const fn binomial(n: usize, k: usize) -> usize {
+    match k {
+        0 => 1,
+        _ if k > n => 0,
+        _ => binomial(n - 1, k - 1) * n / k,
+    }
 }
 
 /// The words of this width with so many bits, in rising order.

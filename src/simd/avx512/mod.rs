@@ -11,7 +11,7 @@ mod popcount;
 use std::arch::x86_64::*;
 
 use super::traits::{binary_ops, nibble_counts};
-use super::{Bits, Counting, EIGHT, Isa, PopcountRoutine, Routine, Vector};
+use super::{Bits, ByEights, Counting, EIGHT, Isa, PopcountRoutine, Routine, Vector};
 
 pub(super) fn detected() -> bool {
     super::avx2::detected()
@@ -217,8 +217,9 @@ impl Register {
 }
 
 impl Counting for Register {
+    type Picker = ByEights<Self>;
+
     const BITS_IN_A_BYTE: usize = 4;
-    const HAS_COMPRESS: bool = true;
 
     #[inline(always)]
     fn count_ones(self) -> Self {
@@ -250,7 +251,7 @@ impl Counting for Register {
     }
 
     #[inline(always)]
-    fn compress_disjoint(words: &[u64; EIGHT], bits: u64, to: &mut [u64; EIGHT]) -> usize {
+    unsafe fn compress_disjoint(words: &[u64; EIGHT], bits: u64, to: *mut u64) -> usize {
         unsafe {
             let (words, bits) = (Self::load(words).0, _mm512_set1_epi64(bits as i64));
             let chosen = _mm512_testn_epi64_mask(words, bits);

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 
 use super::Register;
-use crate::simd::{Bits, EIGHT, MAX_LANES, PARCEL, Popcount, Vector};
+use crate::simd::{Bits, EIGHT, MAX_LANES, PARCEL, Picking, Popcount, Vector};
 
 impl Register {
     /// Transposes eight words. Each byte then says which of them have some bit. Each 128 bits are for
@@ -39,12 +39,7 @@ pub(super) struct Spread {
 impl Spread {
     /// Stores the sixteen words whose numbers are the bytes from `FIRST` on, with `bits` added.
     #[inline(always)]
-    fn store_sixteen<const FIRST: usize>(
-        &self,
-        numbers: __m512i,
-        bits: u64,
-        to: &mut [u64; PARCEL],
-    ) {
+    unsafe fn store_sixteen<const FIRST: usize>(&self, numbers: __m512i, bits: u64, to: *mut u64) {
         // Of each four lanes, the first two go to the first eight words, and the others to the rest.
         let byte_of_lane = const {
             let (mut bytes, mut lane) = ([0; MAX_LANES], 0);
@@ -59,14 +54,17 @@ impl Spread {
             let low = _mm512_permutex2var_epi32(self.low_halves[0], numbers, self.low_halves[1]);
             let high = _mm512_permutex2var_epi32(self.high_halves[0], numbers, self.high_halves[1]);
             let bits = Register(_mm512_set1_epi64(bits as i64));
-            let to = to.as_mut_ptr().add(FIRST);
+            let to = to.add(FIRST);
             Register(_mm512_unpacklo_epi32(low, high)).or(bits).store(to);
             Register(_mm512_unpackhi_epi32(low, high)).or(bits).store(to.add(EIGHT));
         }
     }
 }
 
-impl Popcount for Register {
+/// Compresses the numbers of a parcel's words, and shuffles by those.
+pub(super) struct ByNumbers;
+
+impl Picking for ByNumbers {
     type Spread = Spread;
 
     #[inline(always)]
@@ -75,23 +73,23 @@ impl Popcount for Register {
             let [mut low_halves, mut high_halves, mut flags] = [[_mm512_setzero_si512(); 2]; 3];
             for sixteen in 0..2 {
                 let from = words.as_ptr().add(MAX_LANES * sixteen);
-                let first = _mm512_castsi512_ps(Self::load(from).0);
-                let second = _mm512_castsi512_ps(Self::load(from.add(EIGHT)).0);
+                let first = _mm512_castsi512_ps(Register::load(from).0);
+                let second = _mm512_castsi512_ps(Register::load(from.add(EIGHT)).0);
                 let low = _mm512_castps_si512(_mm512_shuffle_ps::<0b10_00_10_00>(first, second));
                 let high = _mm512_castps_si512(_mm512_shuffle_ps::<0b11_01_11_01>(first, second));
                 (low_halves[sixteen], high_halves[sixteen]) = (low, high);
                 flags[sixteen] = _mm512_or_si512(
-                    _mm512_rorv_epi32(low, Self::splat(rotations[0]).0),
-                    _mm512_rorv_epi32(high, Self::splat(rotations[1]).0),
+                    _mm512_rorv_epi32(low, Register::splat(rotations[0]).0),
+                    _mm512_rorv_epi32(high, Register::splat(rotations[1]).0),
                 );
             }
-            let (low, high) = Self(flags[0]).interleave(Self(flags[1]), 16, 0xffff);
+            let (low, high) = Register(flags[0]).interleave(Register(flags[1]), 16, 0xffff);
             Spread { low_halves, high_halves, flags: [low.0, high.0] }
         }
     }
 
     #[inline(always)]
-    fn pick(spread: &Spread, flag: usize, bits: u64, to: &mut [u64; PARCEL]) -> usize {
+    unsafe fn pick(spread: &Spread, flag: usize, bits: u64, to: *mut u64) -> usize {
         /// The word that each 16 bits of the flags are for.
         const NUMBERS: [u8; PARCEL] = {
             let (mut numbers, mut place) = ([0; PARCEL], 0);
@@ -111,7 +109,7 @@ impl Popcount for Register {
             flags
         };
         unsafe {
-            let wanted = Self::splat(FLAGS[flag % 32]).0;
+            let wanted = Register::splat(FLAGS[flag % 32]).0;
             let chosen = _mm512_testn_epi16_mask(spread.flags[flag / 16 % 2], wanted);
             let numbers = _mm256_loadu_epi8(NUMBERS.as_ptr().cast());
             let numbers =
@@ -124,6 +122,10 @@ impl Popcount for Register {
             kept
         }
     }
+}
+
+impl Popcount for Register {
+    type Picker = ByNumbers;
 
     #[inline(always)]
     fn count_ones_u32(self) -> Self {
@@ -141,6 +143,11 @@ impl Popcount for Register {
     #[inline(always)]
     fn look_up(self, table: [Self; 2]) -> Self {
         Self(unsafe { _mm512_permutex2var_epi32(table[0].0, self.0, table[1].0) })
+    }
+
+    #[inline(always)]
+    fn look_up_in_one(self, table: Self) -> Self {
+        Self(unsafe { _mm512_permutexvar_epi32(self.0, table.0) })
     }
 
     #[inline(always)]

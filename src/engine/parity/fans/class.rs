@@ -48,6 +48,30 @@ pub struct UnitWords {
     pub delta: u32,
 }
 
+impl UnitWords {
+    /// The words of the same terms after a half turn of the board. Every word keeps its orbit, and so
+    /// every term its weight. But the lines slide the other way, each square has other diagonals, and
+    /// the tips and the column sets come in another order.
+    pub fn half_turned(&self, class: &Class) -> UnitWords {
+        let Class { size, even, odd, .. } = *class;
+        // Line x of a strip goes to line 2 × centre − x. That takes the last window to the first.
+        let [row_centre, column_centre] =
+            [even.width, odd.width].map(|windows| windows - 1 + size / 2);
+        // So bit i goes to bit centre − i of an even word, and to bit centre − 1 − i of an odd one.
+        let turned = |words: Words, last_bit: usize, word: u32| {
+            words.rotated(words.reversed(word), (last_bit + 1) % words.width)
+        };
+        let mut fans = [
+            self.alphas.image(|word| turned(even, row_centre, word)),
+            self.not_betas.image(|word| turned(odd, row_centre - 1, word)),
+        ];
+        fans.iter_mut().for_each(|fan| fan.members.reverse());
+        let [alphas, not_betas] = fans;
+        let gammas = self.gammas.iter().map(|&word| turned(even, column_centre, word)).collect();
+        UnitWords { alphas, not_betas, gammas, delta: turned(odd, column_centre - 1, self.delta) }
+    }
+}
+
 /// The fans that one δ takes, and whether β is reversed.
 struct Pass {
     alphas: Vec<Fan>,

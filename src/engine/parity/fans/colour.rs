@@ -1,22 +1,33 @@
 //! One colour of a unit: the fills that it takes, and where their counts go in its table.
 
 use super::cover::Fan;
-use super::fill::{Columns, Fill, Place, Turns};
+use super::fill::{Columns, Fill, Place, Tip, Tree, Turns};
 use super::sets::Sets;
 use super::strip::{Strip, Windows};
 use crate::board::low_bits;
-use crate::engine::parity::words::lines_of;
+use crate::engine::parity::quarter::MAX_SIDE;
+use crate::engine::parity::words::{binomial, lines_of};
 use crate::simd::EIGHT;
 
 /// The most lines that the columns slide by within a fill. More would take more memory, and is rare.
 const LONGEST_CUT: Place = 8;
 
-/// A held row set and the fan, in one cut of the rows. That is a fill for each cut of the columns.
-pub struct RowCut {
+/// The most row cuts that share a fill. Each has a table of its own, and more gain nothing.
+const MOST_BRANCHES: usize = 4;
+
+/// The most slots of a table, which are the sets of the widest quarter in the longest cut.
+const MOST_SLOTS: usize = binomial(MAX_SIDE, MAX_SIDE / 2)
+    + LONGEST_CUT as usize / 2 * binomial(MAX_SIDE - 1, MAX_SIDE / 2);
+
+const _: () = assert!(MOST_SLOTS <= 1 << u16::BITS, "a column cut's slots must fit 16 bits");
+
+/// A held row set and the fan, in some neighbouring cuts of the rows that have the held rows in the same
+/// places. That is a fill for each cut of the columns, with a branch for each of those cuts.
+pub struct RowCuts {
     held: Vec<Place>,
-    stem: Vec<Place>,
-    /// A member of the fan has several, if one of its rows changes ends within the cut.
-    tips: Vec<[Place; 2]>,
+    tree: Tree,
+    /// A member of the fan has several in a branch, if one of its rows changes ends within that cut.
+    tips: Vec<Vec<Tip>>,
     /// Where their counts start in a row of the table.
     pub first_entry: usize,
 }
@@ -35,7 +46,7 @@ pub struct Colour {
     pub held_columns: u32,
     /// The words of the streamed columns.
     column_words: Vec<u32>,
-    pub row_cuts: Vec<RowCut>,
+    pub row_cuts: Vec<RowCuts>,
     /// The length of a row of the table, which is for one column set. Counts are written in eights, so
     /// it ends with some spare entries.
     pub entries: usize,
@@ -72,20 +83,36 @@ impl Colour {
         for held in held_rows.into_iter().map(|word| lines_of(word, 1 - parity)) {
             colour.entry_of.push(vec![vec![0; strip.row_windows()]; tips.len()]);
             // On an even board the windows come round again, so no cut need be split.
-            let first = if strip.size.is_multiple_of(2) { strip.first_cut(held | stem) } else { 0 };
+            let first = if strip.size.is_multiple_of(2) { strip.first_cut(held) } else { 0 };
             let windows = windows.cloned().unwrap_or(first..first + strip.row_windows());
-            for cut in strip.cuts(held | stem, windows, Place::MAX) {
-                colour.add_row_cut(held, stem, &tips, cut);
+            for of_held in strip.cuts(held, windows, Place::MAX) {
+                let cuts = strip.cuts(stem, of_held, Place::MAX);
+                let fills = cuts.len().div_ceil(MOST_BRANCHES);
+                for cuts in cuts.chunks(cuts.len().div_ceil(fills)) {
+                    colour.add_row_cuts(held, stem, &tips, cuts);
+                }
             }
         }
         colour.entries += EIGHT - 1;
         colour
     }
 
-    fn add_row_cut(&mut self, held: u32, stem: u32, members: &[u32], cut: Windows) {
+    fn add_row_cuts(&mut self, held: u32, stem: u32, members: &[u32], cuts: &[Windows]) {
+        let all = cuts[0].start..cuts[cuts.len() - 1].end;
+        let strip = self.strip;
+        let stems: Vec<_> =
+            cuts.iter().map(|cut| strip.central_first(stem, cut.start, &all)).collect();
+        let first_entry = self.entries;
+        let tips = cuts.iter().map(|cut| self.add_tips(members, cut)).collect();
+        let held = strip.central_first(held, all.start, &all);
+        self.row_cuts.push(RowCuts { held, tree: Tree::new(&stems), tips, first_entry });
+    }
+
+    /// The tips of the fan's members in one cut. Each gets the next entry.
+    fn add_tips(&mut self, members: &[u32], cut: &Windows) -> Vec<Tip> {
         let strip = self.strip;
         let entry_of = self.entry_of.last_mut().expect("the held row set was just added");
-        let mut tips: Vec<[Place; 2]> = Vec::new();
+        let mut tips: Vec<Tip> = Vec::new();
         for (&member, entry_of) in members.iter().zip(entry_of) {
             for window in cut.clone() {
                 let mut rows = strip.places(member, window);
@@ -97,14 +124,8 @@ impl Colour {
                 entry_of[window % strip.row_windows()] = entry;
             }
         }
-        let first_entry = self.entries;
         self.entries += tips.len();
-        self.row_cuts.push(RowCut {
-            held: strip.central_first(held, &cut),
-            stem: strip.central_first(stem, &cut),
-            tips,
-            first_entry,
-        });
+        tips
     }
 
     pub fn entry(&self, held: usize, member: usize, window: usize) -> u16 {
@@ -156,12 +177,12 @@ impl Colour {
     }
 }
 
-impl RowCut {
+impl RowCuts {
     pub fn with<'a>(&'a self, cut: &'a ColumnCut) -> Fill<'a> {
         Fill {
             held_rows: &self.held,
             held_columns: &cut.held,
-            stem: &self.stem,
+            tree: &self.tree,
             tips: &self.tips,
             columns: &cut.columns,
             turns: &cut.turns,

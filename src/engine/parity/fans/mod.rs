@@ -18,6 +18,7 @@
 //! | tip | Two more rows. A stem and a tip make a streamed row set. |
 //! | fan | A stem, with the tips that we want from it. Their row sets are its *members*. |
 //! | fill | One held cell with one fan. It gives a count for each tip and each streamed column set. |
+//! | branch | One way in which a fill's stem and tips lie, as the rows slide. |
 //!
 //! # A unit
 //!
@@ -53,7 +54,9 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
 use std::sync::Mutex;
+use std::thread::ThreadId;
 
 use class::{Class, UnitWords};
 use oorandom::Rand64;
@@ -74,8 +77,8 @@ pub(crate) struct Fans {
     classes: Vec<Class>,
     backend: Backend,
     tuning: Tuning,
-    /// Those that no thread is using.
-    workspaces: Mutex<Vec<Workspace>>,
+    /// Each thread keeps its own, so that it stays in the memory nearest to that thread.
+    workspaces: Mutex<HashMap<ThreadId, Workspace>>,
 }
 
 /// How one thread's memory is shared out, in bytes.
@@ -119,6 +122,9 @@ impl Fans {
         for class in &self.classes {
             match unit.checked_sub(class.units()) {
                 Some(later) => unit = later,
+                None if self.tuning.is_second_pass => {
+                    return (class, class.terms(unit).half_turned(class));
+                }
                 None => return (class, class.terms(unit)),
             }
         }
@@ -126,11 +132,12 @@ impl Fans {
     }
 
     fn with_workspace<T>(&self, budget: Shares, work: impl FnOnce(&mut Workspace) -> T) -> T {
-        let spare = self.workspaces.lock().unwrap().pop();
+        let thread = std::thread::current().id();
+        let spare = self.workspaces.lock().unwrap().remove(&thread);
         let new = || Workspace::new(self.backend, budget.lists, self.tuning.batch);
         let mut workspace = spare.unwrap_or_else(new);
         let result = work(&mut workspace);
-        self.workspaces.lock().unwrap().push(workspace);
+        self.workspaces.lock().unwrap().insert(thread, workspace);
         result
     }
 
@@ -183,6 +190,8 @@ impl Work for Fans {
         let budget = Shares::new(self.size, memory / crew.threads() as u64);
         let wanted = scattered(self.units()).filter(|&unit| crew.wants(unit));
         let job = |unit| -> Job { Box::new(move || self.count_unit(unit, budget, crew)) };
+        // A sample that was timed on another thread may have left one.
+        self.workspaces.lock().unwrap().clear();
         crew.run(&mut wanted.map(job));
         self.workspaces.lock().unwrap().clear();
     }

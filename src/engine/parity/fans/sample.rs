@@ -35,7 +35,7 @@ fn time_fill(fill: &Fill, filler: &mut Filler) -> f64 {
     loop {
         let room = filler.room();
         let timer = CpuTimer::of_thread();
-        filler.run(fill, &Stop::default()).for_each(drop);
+        filler.run(fill, &Stop::default(), |_| ());
         if filler.room() <= room {
             return timer.seconds();
         }

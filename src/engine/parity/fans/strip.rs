@@ -62,11 +62,12 @@ impl Strip {
         (0..self.column_windows()).find(|&window| self.in_window(lines, window) == mirrored)
     }
 
-    /// Where some lines are in a cut, with the central lines first. Those are attacked most, so they keep the lists short.
-    pub fn central_first(self, lines: u32, cut: &Windows) -> Vec<Place> {
+    /// Where some lines are in a window, with those nearest the centre of a cut first. Those are
+    /// attacked most, so they keep the lists short.
+    pub fn central_first(self, lines: u32, window: usize, cut: &Windows) -> Vec<Place> {
         let twice_the_centre =
             self.start(cut.start) + self.start(cut.end - 1) + self.size as Place - 1;
-        let mut places: Vec<Place> = self.places(lines, cut.start).collect();
+        let mut places: Vec<Place> = self.places(lines, window).collect();
         places.sort_by_key(|place| (2 * place - twice_the_centre).abs());
         places
     }

@@ -4,7 +4,7 @@
 //! kept apart.
 
 use super::colour::Colour;
-use super::fill::{Columns, Filler};
+use super::fill::{Columns, Filler, TipCounts};
 use super::strip::Windows;
 use crate::engine::Stop;
 use crate::simd::{EIGHT, prefetch};
@@ -82,15 +82,17 @@ impl<'a> CutTable<'a> {
         let cut = self.colour.column_cut(&windows);
         self.counts.large.clear();
         for rows in self.colour.row_cuts.iter().take_while(|_| !stop.is_set()) {
-            for (slot, counts) in filler.run(&rows.with(&cut), stop).enumerate() {
-                let first = slot * self.colour.entries + rows.first_entry;
-                let later =
-                    self.counts.entries.as_ptr().wrapping_add(first + AHEAD * self.colour.entries);
-                prefetch(later);
-                prefetch(later.wrapping_add(counts.len() * EIGHT - 1));
-                // The zeros after the last tip fall where the next fill writes, or on spare entries.
-                self.counts.write(first, counts);
-            }
+            filler.run(&rows.with(&cut), stop, |TipCounts { first_tip, groups, counts }| {
+                for (slot, counts) in counts.chunks(groups).enumerate() {
+                    let first = slot * self.colour.entries + rows.first_entry + first_tip;
+                    let later = first + AHEAD * self.colour.entries;
+                    let later = self.counts.entries.as_ptr().wrapping_add(later);
+                    prefetch(later);
+                    prefetch(later.wrapping_add(groups * EIGHT - 1));
+                    // The zeros after the last tip fall where later tips go, or on spare entries.
+                    self.counts.write(first, counts);
+                }
+            });
         }
         self.counts.large.sort_unstable();
         self.cut = Some((windows, cut.columns));

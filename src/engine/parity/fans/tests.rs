@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use super::*;
-use crate::engine::testing::{Moment, some_subtotals, subtotals};
+use crate::engine::testing::{Moment, stopped_subtotals, subtotals};
 use crate::engine::{Stop, textbook};
 use crate::{Puzzle, Simd};
 
@@ -85,6 +85,7 @@ fn each_unit_is_the_weighted_sum_of_its_plain_terms_on_every_back_end() {
         let expected: Vec<u128> = (0..engine.units()).map(plain).collect();
         for backend in Backend::all() {
             let engine = Fans::new(size, backend, Tuning::default());
+            assert!(expected.iter().any(|&subtotal| subtotal > 0));
             assert_eq!(subtotals(&engine, 1, u64::MAX), expected, "N = {size}, {backend:?}");
         }
     }
@@ -109,12 +110,28 @@ fn slow_fills_of_the_largest_boards_match_the_plain_search() {
 fn every_kernel_of_fans_matches_the_plain_search_on_long_lists() {
     for backend in Backend::all() {
         let engine = Fans::new(25, backend, Tuning::default());
-        let mut random = Rand64::new(2);
+        let (mut random, mut solutions) = (Rand64::new(2), Vec::new());
         for stratum in engine.strata() {
             let unit = stratum.groups[0].units.end - 1;
             let (terms, sum) = engine.sample_terms(unit, &mut random, u64::MAX).unwrap();
             assert_eq!(sum, searched(25, &terms), "unit {unit}, {backend:?}");
+            solutions.push(sum);
         }
+        assert!(solutions.iter().filter(|&&sum| sum > 0).count() >= 3, "{solutions:?}");
+    }
+}
+
+#[test]
+fn the_second_pass_has_other_words_and_the_same_subtotals() {
+    for size in 8..=17 {
+        let second = tuned(size, Tuning { is_second_pass: true, ..Tuning::default() });
+        let first = usual(size);
+        assert_eq!(subtotals(&second, 1, u64::MAX), subtotals(&first, 1, u64::MAX), "N = {size}");
+        let alphas = |engine: &Fans, unit| engine.terms_of(unit).1.alphas;
+        assert!(
+            size < 12
+                || (0..first.units()).any(|unit| alphas(&first, unit) != alphas(&second, unit))
+        );
     }
 }
 
@@ -155,19 +172,33 @@ fn a_unit_has_the_same_sum_in_pieces_and_with_short_lists() {
 }
 
 #[test]
+fn units_have_the_same_subtotals_under_the_least_memory() {
+    let engine = usual(22);
+    let units: Vec<usize> = scattered(engine.units()).take(12).collect();
+    let within = |memory| stopped_subtotals(&engine, units.clone(), memory, Moment::Never).0;
+    let expected = within(u64::MAX);
+    assert!(expected.values().any(|&subtotal| subtotal > 0));
+    assert_eq!(within(engine.memory(1).least), expected);
+}
+
+#[test]
 fn a_count_that_is_stopped_at_random_moments_resumes_to_the_same_subtotals() {
     let engine = usual(15);
     let expected = subtotals(&engine, 1, u64::MAX);
     let mut done = BTreeMap::new();
+    let mut stops_within_a_unit = 0;
     for attempt in 1..=40 {
         let left = (0..expected.len()).filter(|unit| !done.contains_key(unit)).collect();
         let moment = match attempt {
             40 => Moment::Never,
-            _ if attempt % 2 == 0 => Moment::AtLook(attempt),
-            _ => Moment::After(Duration::from_micros(100 * attempt as u64)),
+            _ if attempt % 2 == 1 => Moment::AtLook(attempt),
+            _ => Moment::After(Duration::from_micros(20 * attempt as u64)),
         };
-        done.extend(some_subtotals(&engine, left, u64::MAX, moment));
+        let (finished, begun) = stopped_subtotals(&engine, left, u64::MAX, moment);
+        stops_within_a_unit += usize::from(begun.iter().any(|unit| !finished.contains_key(unit)));
+        done.extend(finished);
     }
+    assert!(stops_within_a_unit > 0);
     assert_eq!(done.into_values().collect::<Vec<_>>(), expected);
 }
 

@@ -22,7 +22,7 @@ impl Columns {
         }
         let mut wanted = 0;
         for slot in slots.iter_mut().flatten() {
-            *slot = u16::try_from(wanted).expect("the columns slide only a little");
+            *slot = u16::try_from(wanted).expect("`MOST_SLOTS` bounds them");
             wanted += 1;
         }
         Columns { first, sets, slots, wanted }

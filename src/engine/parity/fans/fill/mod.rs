@@ -1,31 +1,45 @@
 //! One fill: a held cell with a fan. It counts a colour for every tip and every streamed column set.
 //!
+//! As the rows slide, a stem row may change ends while the held rows stay. The fill then has several
+//! *branches*, each with its own stem and tips, and they share the rows that their stems share.
+//!
 //! | module | its job |
 //! |---|---|
 //! | [`columns`] | The column sets that are wanted. |
+//! | [`tree`] | The order of the stems' rows, and where the branches part. |
+//! | [`turns`], [`queue`] | An order of the column sets that stays in the cache, and where lists wait. |
 //! | [`sieve`] | Keeps the placements of a list that leave a square safe. |
-//! | [`stem`] | Sieves the held cell through the stem's rows. |
-//! | [`turns`], [`queue`] | An order for that which stays in the cache, and where lists wait. |
+//! | [`held`] | Lists the held cell. |
 //! | [`gram`] | Counts the last two queens of each last list. |
+//! | [`stem`] | Sieves the held cell through the stems' rows. |
 
 mod columns;
 mod gram;
+mod held;
 mod queue;
 mod sieve;
 mod stem;
+#[cfg(test)]
+mod tests;
+mod tree;
 mod turns;
 
 pub use columns::Columns;
+use gram::Gram;
+pub use gram::TipCounts;
 use queue::NoRoom;
+pub use tree::Tree;
 pub use turns::Turns;
 
-use crate::board::bits;
 use crate::engine::Stop;
 use crate::platform::Pages;
 use crate::simd::{Backend, EIGHT};
 
 /// A row or a column. A window may start before line 0, or end past the board.
 pub type Place = i32;
+
+/// The two rows of a tip.
+pub type Tip = [Place; 2];
 
 /// A set of columns is a word, with a bit for each position.
 const POSITIONS: usize = u32::BITS as usize;
@@ -49,20 +63,17 @@ fn attacks(row: Place, column: Place) -> u64 {
 pub struct Fill<'a> {
     pub held_rows: &'a [Place],
     pub held_columns: &'a [Place],
-    /// In the order in which they are sieved.
-    pub stem: &'a [Place],
-    pub tips: &'a [[Place; 2]],
+    pub tree: &'a Tree,
+    /// Those of each branch.
+    pub tips: &'a [Vec<Tip>],
     pub columns: &'a Columns,
     pub turns: &'a Turns,
 }
 
-/// The held placements are independent, so they may be taken in parts. This is the longest.
-const LONGEST_PART: usize = 1 << 17;
-
 /// A thread's memory for fills.
 pub struct Filler {
     backend: Backend,
-    held: Vec<u64>,
+    held: held::HeldCell,
     /// The length of a part. It falls when the queues outgrow their memory, and then creeps back.
     part: usize,
     longest_part: usize,
@@ -73,14 +84,13 @@ pub struct Filler {
 impl Filler {
     /// Its lists take at most so many bytes, and start from at most so many held placements at once.
     pub fn new(backend: Backend, bytes: u64, longest_part: usize) -> Filler {
-        let longest_part = longest_part.min(LONGEST_PART);
-        let lists = stem::Lists::new(bytes as usize / size_of::<u64>());
+        let longest_part = longest_part.min(held::MOST_LISTED);
         Filler {
             backend,
-            held: Vec::new(),
+            held: held::HeldCell::default(),
             part: longest_part,
             longest_part,
-            lists,
+            lists: stem::Lists::new(bytes as usize / size_of::<u64>()),
             table: Pages::default(),
         }
     }
@@ -90,56 +100,26 @@ impl Filler {
         self.lists.room.taken
     }
 
-    /// For each slot in turn, the counts of all the tips, filled out with zeros. They mean nothing after
-    /// a stop.
-    pub fn run(&mut self, fill: &Fill, stop: &Stop) -> impl Iterator<Item = &[Counts]> {
-        while let Err(NoRoom) = self.try_in_parts(fill, stop) {
-            assert!(self.held.len() > 1, "the lists of one held placement do not fit");
-            self.part = self.held.len() / 2;
+    /// Gives `take` the counts of all the tips, some at a time and in order. It is not called after a stop.
+    pub fn run(&mut self, fill: &Fill, stop: &Stop, mut take: impl FnMut(TipCounts)) {
+        loop {
+            let Filler { backend, held, part, lists, table, .. } = self;
+            let was_fresh = lists.room.taken == 0;
+            let mut gram = Gram::new(fill, *backend, table);
+            let mut length = 0;
+            let outcome = held.in_parts(fill, *backend, *part, &mut |placements| {
+                length = placements.len();
+                stem::sieve_all(fill, placements, lists, &mut gram, stop)
+            });
+            let Err(NoRoom) = outcome else {
+                gram.counts().take_while(|_| !stop.is_set()).for_each(&mut take);
+                self.part = (self.part + self.part.div_ceil(64)).min(self.longest_part);
+                return;
+            };
+            // Earlier fills may have left the room with other queues, so all of it is freed.
+            assert!(length > 1 || !was_fresh, "the lists of one held placement do not fit");
+            *lists = stem::Lists::new(lists.room.most);
+            *part = (length / 2).max(1);
         }
-        self.part = (self.part + self.part.div_ceil(256)).min(self.longest_part);
-        self.table.chunks(fill.tips.len().div_ceil(EIGHT)).take(fill.columns.wanted)
     }
-
-    /// If it fails, it leaves the part that did not fit in `held`.
-    fn try_in_parts(&mut self, fill: &Fill, stop: &Stop) -> Result<(), NoRoom> {
-        let Filler { backend, held, part, lists, table, .. } = self;
-        let entries = fill.columns.wanted * fill.tips.len().div_ceil(EIGHT);
-        table.make_room(entries);
-        let table = &mut table[..entries];
-        table.fill(Counts::default());
-        let mut gram = gram::Gram::new(fill, *backend, table);
-        held.clear();
-        let first = *fill.held_columns.iter().min().expect("a quarter has a queen");
-        let free = fill.held_columns.iter().map(|column| 1 << ((column - first) / 2)).sum();
-        each_placement(fill.held_rows, first, free, 0, &mut |placement| {
-            held.push(placement);
-            if held.len() == *part {
-                stem::sieve_all(fill, held, lists, &mut gram, stop)?;
-                held.clear();
-            }
-            Ok(())
-        })?;
-        if held.is_empty() { Ok(()) } else { stem::sieve_all(fill, held, lists, &mut gram, stop) }
-    }
-}
-
-/// Gives `found` the diagonals of each placement on these rows and the free columns. Bit i of `free` is
-/// for the column `first` + 2i.
-fn each_placement(
-    rows: &[Place],
-    first: Place,
-    free: u32,
-    used: u64,
-    found: &mut impl FnMut(u64) -> Result<(), NoRoom>,
-) -> Result<(), NoRoom> {
-    let Some((&row, later)) = rows.split_first() else { return found(used) };
-    // Each next column has the next diagonal, in both directions.
-    let [rising, falling] = diagonals(row, first).map(|diagonal| diagonal as u32 % 32);
-    let attacked = (used as u32).rotate_right(rising) | ((used >> 32) as u32).rotate_right(falling);
-    for place in bits(free & !attacked) {
-        let queen = attacks(row, first + 2 * place as Place);
-        each_placement(later, first, free ^ 1 << place, used | queen, found)?;
-    }
-    Ok(())
 }

@@ -10,7 +10,7 @@ const SLACK: usize = 512;
 /// The placements that are copied in one step. Most parts have fewer.
 const HANDFUL: usize = 16;
 /// How far ahead a queue is fetched, in placements. The CPU does not follow so many at once by itself.
-pub const AHEAD: usize = 32;
+pub const AHEAD: usize = 128;
 
 /// The queues have outgrown their memory.
 pub struct NoRoom;
@@ -57,11 +57,13 @@ pub struct Queue {
     words: Pages<u64>,
     read: usize,
     written: usize,
+    /// Where the part that was added last starts, until it is taken or anything is popped.
+    newest: Option<usize>,
 }
 
 impl Queue {
     pub fn clear(&mut self) {
-        (self.read, self.written) = (0, 0);
+        (self.read, self.written, self.newest) = (0, 0, None);
     }
 
     /// Where the next part is to be written. That has room for `most` placements and the [`SLACK`].
@@ -82,8 +84,26 @@ impl Queue {
             let heading = self.words.as_mut_ptr().add(self.written);
             let words = end.offset_from_unsigned(heading);
             heading.write(words as u64 - 1);
+            self.newest = Some(self.written);
             self.written += words;
         }
+    }
+
+    /// The length of the part that has just been added, and the words that wait before it.
+    #[inline(always)]
+    pub fn newest(&self) -> [usize; 2] {
+        let heading = self.newest.expect("a part has just been added");
+        [self.written - heading - 1, heading - self.read]
+    }
+
+    /// Leaves an empty part in the place of that one. Gives its placements with the [`SLACK`] after
+    /// them, and their number.
+    #[inline(always)]
+    pub fn take_newest(&mut self) -> (&mut [u64], usize) {
+        let heading = self.newest.take().expect("a part has just been added");
+        let length = std::mem::take(&mut self.words[heading]) as usize;
+        self.written = heading + 1;
+        (&mut self.words[heading + 1..], length)
     }
 
     /// Moves the oldest part to the end of a list that has `length` placements. Gives the new length.
@@ -101,6 +121,7 @@ impl Queue {
             (heading.read() as usize, heading.add(1))
         };
         self.read += 1 + part;
+        self.newest = None;
         // An empty queue starts again from its front, which is in the cache.
         let is_empty = self.read == self.written;
         self.read = select_unpredictable(is_empty, 0, self.read);

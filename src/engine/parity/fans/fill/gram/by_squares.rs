@@ -4,9 +4,9 @@
 //! end allows.
 
 use super::super::turns::ColumnPair;
-use super::super::{Counts, Fill, Place, diagonals};
-use super::LastList;
+use super::super::{Counts, Fill, Place, Tip, diagonals};
 use super::slice::{slice, step};
+use super::{LastList, rows_of, take_table};
 use crate::board::bits;
 use crate::simd::{Backend, Bits, Counting, EIGHT, Isa, Line, Routine, prefetch};
 
@@ -34,13 +34,15 @@ struct Plan {
     counted: Vec<Counts>,
 }
 
-pub struct BySquares {
+pub struct BySquares<'a> {
+    /// The groups of each slot.
+    table: &'a mut [Counts],
     backend: Backend,
+    /// The size of its vectors, by which the forks have their places.
+    vector_bytes: usize,
     /// The rows that the tips take, and the groups of eight tips.
     rows: usize,
     groups: usize,
-    /// For each free column and each row, a batch of vectors.
-    safe: Vec<Line>,
     /// A vector for each tip, and a spare one.
     partial: Vec<Line>,
     plans: Vec<Plan>,
@@ -82,31 +84,47 @@ impl Plan {
     }
 }
 
-impl BySquares {
-    pub fn new(fill: &Fill, backend: Backend) -> BySquares {
-        let Fill { tips, columns, .. } = *fill;
-        let mut rows = tips.as_flattened().to_vec();
-        rows.sort_unstable();
-        rows.dedup();
+impl<'a> BySquares<'a> {
+    /// It takes its part of the table.
+    pub fn new(
+        tips: &[Tip],
+        fill: &Fill,
+        backend: Backend,
+        table: &mut &'a mut [Counts],
+    ) -> BySquares<'a> {
+        let Fill { columns, turns, .. } = *fill;
+        let rows = rows_of(tips);
         let groups = tips.len().div_ceil(EIGHT);
-        let plan = |distance| Plan::new(tips, &rows, distance, backend.run(VectorBytes));
+        let vector_bytes = backend.run(VectorBytes);
+        let plan = |distance| Plan::new(tips, &rows, distance, vector_bytes);
         let of_position = |position| {
             let of_row = move |&row: &Place| diagonals(row, columns.at(position));
             rows.iter().map(of_row).map(|square| square.map(|diagonal| diagonal as u8))
         };
         BySquares {
+            table: take_table(table, groups, turns),
             backend,
+            vector_bytes,
             rows: rows.len(),
             groups,
-            safe: vec![Line::ZERO; columns.sets.positions * rows.len() * BATCH],
             partial: vec![Line::ZERO; groups * EIGHT + 1],
             plans: (0..columns.sets.width).map(plan).collect(),
-            diagonals: (0..columns.sets.positions).flat_map(of_position).collect(),
+            diagonals: (0..turns.positions()).flat_map(of_position).collect(),
         }
     }
 
-    pub fn count(&mut self, list: LastList, table: &mut [Counts]) {
-        self.backend.run(CountSquares { gram: self, list, table });
+    /// A position has a batch of vectors for each row.
+    pub fn lines_for_a_position(&self) -> usize {
+        (self.rows * BATCH * self.vector_bytes).div_ceil(size_of::<Line>())
+    }
+
+    pub fn count(&mut self, list: LastList, safe: &mut [Line]) {
+        self.backend.run(CountSquares { gram: self, list, safe });
+    }
+
+    /// The groups of eight tips that a slot has, and the table.
+    pub fn table(&self) -> (usize, &[Counts]) {
+        (self.groups, self.table)
     }
 }
 
@@ -120,40 +138,41 @@ impl Routine for VectorBytes {
     }
 }
 
-struct CountSquares<'a> {
-    gram: &'a mut BySquares,
+struct CountSquares<'a, 'b> {
+    gram: &'a mut BySquares<'b>,
     list: LastList<'a>,
-    table: &'a mut [Counts],
+    safe: &'a mut [Line],
 }
 
-impl Routine for CountSquares<'_> {
+impl Routine for CountSquares<'_, '_> {
     type Output = ();
 
     #[inline(always)]
     fn run<I: Isa>(self) {
-        let CountSquares { gram, list, table } = self;
-        let LastList { free, pairs, .. } = list;
+        let CountSquares { gram, list, safe } = self;
+        let LastList { paired, pairs, .. } = list;
         for pair in pairs {
-            let entries = table.as_ptr().wrapping_add(usize::from(pair.slot) * gram.groups);
+            let entries = gram.table.as_ptr().wrapping_add(pair.slot() * gram.groups);
             prefetch(entries);
             prefetch(entries.wrapping_add(gram.groups - 1));
         }
         let step = step::<I::Vector>();
         for batch in list.batches(step, BATCH) {
-            gram.backend.run(FindSafe { gram, free, batch });
-            gram.backend.run(AddPairs { gram, pairs, steps: batch.len() / step, table });
+            gram.backend.run(FindSafe { gram, paired, batch, safe });
+            gram.backend.run(AddPairs { gram, pairs, steps: batch.len() / step, safe });
         }
     }
 }
 
 /// Makes the vectors of a batch.
-struct FindSafe<'a> {
-    gram: &'a mut BySquares,
-    free: u32,
+struct FindSafe<'a, 'b> {
+    gram: &'a BySquares<'b>,
+    paired: u32,
     batch: &'a [u64],
+    safe: &'a mut [Line],
 }
 
-impl Routine for FindSafe<'_> {
+impl Routine for FindSafe<'_, '_> {
     type Output = ();
 
     #[inline(always)]
@@ -162,25 +181,23 @@ impl Routine for FindSafe<'_> {
     }
 }
 
-impl FindSafe<'_> {
+impl FindSafe<'_, '_> {
     #[inline(always)]
     fn find<V: Counting>(self) {
-        let FindSafe {
-            gram: &mut BySquares { rows, ref mut safe, ref diagonals, .. },
-            free,
-            batch,
-        } = self;
-        assert!(batch.len() <= BATCH * step::<V>());
-        assert!(free.count_ones() as usize * rows * BATCH <= safe.len());
+        let FindSafe { gram, paired, batch, safe } = self;
+        let (rows, diagonals, lines) =
+            (gram.rows, &gram.diagonals[..], gram.lines_for_a_position());
+        assert!(batch.len() <= BATCH * step::<V>() && V::BYTES == gram.vector_bytes);
         let counted_bits = V::splat(if V::BITS_IN_A_BYTE == 4 { 0x0f0f_0f0f } else { !0 });
         let mut used = [V::splat(0); 64];
         for (step, placements) in batch.chunks_exact(step::<V>()).enumerate() {
             slice(placements, &mut used);
-            let mut vector = safe.as_mut_ptr().cast::<V>().wrapping_add(step);
-            for position in bits(free) {
+            for position in bits(paired) {
+                let mut vector =
+                    safe[position * lines..][..lines].as_mut_ptr().cast::<V>().wrapping_add(step);
                 for square in &diagonals[position * rows..][..rows] {
                     let [rising, falling] = square.map(usize::from);
-                    // SAFETY: diagonals are below 64, and each square has a line for each step.
+                    // SAFETY: diagonals are below 64, and each square has a vector for each step.
                     unsafe {
                         let attacked = used.get_unchecked(rising).or(*used.get_unchecked(falling));
                         vector.write(counted_bits.without(attacked));
@@ -193,25 +210,24 @@ impl FindSafe<'_> {
 }
 
 /// Counts every tip on every pair of columns, from the vectors of so many steps.
-struct AddPairs<'a> {
-    gram: &'a mut BySquares,
+struct AddPairs<'a, 'b> {
+    gram: &'a mut BySquares<'b>,
     pairs: &'a [ColumnPair],
     steps: usize,
-    table: &'a mut [Counts],
+    safe: &'a [Line],
 }
 
-impl Routine for AddPairs<'_> {
+impl Routine for AddPairs<'_, '_> {
     type Output = ();
 
     #[inline(always)]
     fn run<I: Isa>(self) {
-        let AddPairs { gram, pairs, steps, table } = self;
-        assert!(steps <= BATCH);
+        let AddPairs { gram, pairs, steps, safe } = self;
         macro_rules! with_constant_steps {
             ($($steps:literal)*) => {
                 match steps {
-                    $($steps if I::Vector::IS_UNROLLED => add_pairs::<I::Vector>(gram, pairs, $steps, table),)*
-                    _ => add_pairs::<I::Vector>(gram, pairs, steps, table),
+                    $($steps if I::Vector::IS_UNROLLED => add_pairs::<I::Vector>(gram, pairs, $steps, safe),)*
+                    _ => add_pairs::<I::Vector>(gram, pairs, steps, safe),
                 }
             };
         }
@@ -219,30 +235,27 @@ impl Routine for AddPairs<'_> {
     }
 }
 
-/// There are at most [`BATCH`] steps.
 #[inline(always)]
-fn add_pairs<V: Counting>(
-    gram: &mut BySquares,
-    pairs: &[ColumnPair],
-    steps: usize,
-    table: &mut [Counts],
-) {
-    let BySquares { rows, groups, ref safe, ref mut partial, ref plans, .. } = *gram;
-    let (safe, partial) = (safe.as_ptr().cast::<V>(), partial.as_mut_ptr().cast::<V>());
+fn add_pairs<V: Counting>(gram: &mut BySquares, pairs: &[ColumnPair], steps: usize, safe: &[Line]) {
+    assert!(steps <= BATCH && V::BYTES == gram.vector_bytes);
+    let lines = gram.lines_for_a_position();
+    let BySquares { groups, ref mut partial, ref plans, ref mut table, .. } = *gram;
+    let partial = partial.as_mut_ptr().cast::<V>();
     for pair in pairs {
-        let plan = &plans[usize::from(pair.distance)];
+        let [left, right] = pair.positions();
+        let plan = &plans[right - left];
         let [left, right] =
-            pair.columns.map(|column| safe.wrapping_add(usize::from(column) * rows * BATCH));
+            [left, right].map(|position| safe[position * lines..][..lines].as_ptr().cast::<V>());
         for fork in &plan.forks {
-            // SAFETY: `BySquares::new` made room for every row, column and tip, in lines that each hold a
-            // vector, and it gave the forks their places for this back end.
+            // SAFETY: each column has a vector for each row and step, and `partial` one for each tip.
+            // `BySquares::new` gave the forks their places among those, for vectors of this size.
             unsafe {
                 let [first, second] = count_fork(left, right, fork, steps);
                 partial.byte_add(fork.tips[0].into()).write(first);
                 partial.byte_add(fork.tips[1].into()).write(second);
             }
         }
-        let entries = &mut table[usize::from(pair.slot) * groups..][..groups];
+        let entries = &mut table[pair.slot() * groups..][..groups];
         for (group, (entries, counted)) in entries.iter_mut().zip(&plan.counted).enumerate() {
             // SAFETY: as above. Any bits make a vector.
             let totals = V::totals(unsafe { &*partial.add(group * EIGHT).cast() });

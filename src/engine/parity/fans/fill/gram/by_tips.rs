@@ -6,8 +6,8 @@
 use bytemuck::cast;
 
 use super::super::turns::ColumnPair;
-use super::super::{Counts, Fill, Place, diagonals};
-use super::LastList;
+use super::super::{Counts, Fill, Place, Tip, diagonals};
+use super::{LastList, rows_of, take_table};
 use crate::board::bits;
 use crate::engine::parity::quarter::MAX_SIDE;
 use crate::simd::{
@@ -16,88 +16,124 @@ use crate::simd::{
 
 /// The most steps that are counted at once. Longer batches were slower.
 const BATCH: usize = 6;
+/// A position has three vectors for each step: that of its rows, and the two of a group.
+pub const LINES_FOR_A_POSITION: usize = 3 * BATCH;
+
+/// Some tips that have at most sixteen rows between them. A column's squares on those rows share one
+/// vector, from which each group takes its own.
+struct Band<'a> {
+    /// For each position and each direction: the lanes that have the squares' diagonals, once a step is
+    /// transposed.
+    diagonals: Vec<[Line; 2]>,
+    groups: Vec<TipGroup<'a>>,
+}
 
 /// The tips that share vectors. A column has two of those for a step: one for the squares on the tips'
 /// first rows, and one for those on their second.
 ///
-/// A *half* block has at most eight tips. Its upper lanes have them again with their rows swapped, so one
+/// A *half* group has at most eight tips. Its upper lanes have them again with their rows swapped, so one
 /// product counts both ways to pair the rows with two columns.
-struct TipGroup {
-    is_half: bool,
-    /// For each position, each of the two vectors, and each direction: the lanes that have the
-    /// squares' diagonals, once a step is transposed.
-    diagonals: Vec<[[Line; 2]; 2]>,
+struct TipGroup<'a> {
+    tips: usize,
+    /// Two eights for each slot, or one if it is a half.
+    table: &'a mut [Counts],
+    /// For each of the two vectors, the lanes of the band's vector that it takes.
+    rows: [Line; 2],
     /// By the distance between two columns, a bit for each tip that is counted. The queens of a tip
     /// whose rows are as far apart would attack each other.
     counted: [u16; MAX_SIDE],
 }
 
-impl TipGroup {
-    fn new(tips: &[[Place; 2]], fill: &Fill) -> TipGroup {
-        let is_half = tips.len() <= EIGHT;
+impl<'a> TipGroup<'a> {
+    fn new(tips: &[Tip], rows: &[Place], table: &'a mut [Counts]) -> TipGroup<'a> {
         let mut lanes = [tips[0]; MAX_LANES];
         lanes[..tips.len()].copy_from_slice(tips);
-        if is_half {
+        if tips.len() <= EIGHT {
             for tip in 0..EIGHT {
                 lanes[EIGHT + tip] = [lanes[tip][1], lanes[tip][0]];
             }
         }
-        let of_column = |column: Place| {
-            let line = |row: usize, direction: usize| {
-                cast(lanes.map(|tip| lane_of_bit(diagonals(tip[row], column)[direction] % 32)))
-            };
-            [0, 1].map(|row| [line(row, 0), line(row, 1)])
-        };
+        let lane_of = |row: Place| rows.partition_point(|&other| other < row) as u32;
         let counted = |distance: usize| {
-            let is_safe = |tip: &[Place; 2]| tip[0].abs_diff(tip[1]) as usize != 2 * distance;
+            let is_safe = |tip: &Tip| tip[0].abs_diff(tip[1]) as usize != 2 * distance;
             tips.iter().enumerate().map(|(lane, tip)| u16::from(is_safe(tip)) << lane).sum()
         };
-        let columns = (0..fill.columns.sets.positions).map(|position| fill.columns.at(position));
         TipGroup {
-            is_half,
-            diagonals: columns.map(of_column).collect(),
+            tips: tips.len(),
+            table,
+            rows: [0, 1].map(|end| cast(lanes.map(|tip| lane_of(tip[end])))),
             counted: std::array::from_fn(counted),
         }
     }
 }
 
-pub struct ByTips {
-    backend: Backend,
-    /// Of eight tips.
-    groups: usize,
-    blocks: Vec<TipGroup>,
-    /// For each free column, the two vectors of each step of a batch.
-    safe: Vec<[Line; 2]>,
-}
-
-impl ByTips {
-    pub fn new(fill: &Fill, backend: Backend) -> ByTips {
-        ByTips {
-            backend,
-            groups: fill.tips.len().div_ceil(EIGHT),
-            blocks: fill.tips.chunks(MAX_LANES).map(|tips| TipGroup::new(tips, fill)).collect(),
-            safe: vec![[Line::ZERO; 2]; fill.columns.sets.positions * BATCH],
+impl<'a> Band<'a> {
+    fn new(tips: &[Tip], fill: &Fill, table: &mut &'a mut [Counts]) -> Band<'a> {
+        let rows = rows_of(tips);
+        let of_position = |position: usize| {
+            let column = fill.columns.at(position);
+            let squares: [[usize; 2]; MAX_LANES] =
+                std::array::from_fn(|lane| diagonals(rows[lane % rows.len()], column));
+            [0, 1].map(|direction| cast(squares.map(|square| lane_of_bit(square[direction] % 32))))
+        };
+        let group = |tips: &[Tip]| {
+            TipGroup::new(tips, &rows, take_table(table, tips.len().div_ceil(EIGHT), fill.turns))
+        };
+        Band {
+            diagonals: (0..fill.turns.positions()).map(of_position).collect(),
+            groups: tips.chunks(MAX_LANES).map(group).collect(),
         }
     }
+}
 
-    pub fn count(&mut self, list: LastList, table: &mut [Counts]) {
-        self.backend.run_popcount(CountTips { gram: self, list, table });
+/// The tips of each band. One is nearly always enough. All but the last have whole eights.
+fn bands(mut tips: &[Tip]) -> impl Iterator<Item = &[Tip]> {
+    std::iter::from_fn(move || {
+        let mut lengths =
+            (1..=tips.len().div_ceil(EIGHT)).rev().map(|eights| tips.len().min(EIGHT * eights));
+        let length = lengths.find(|&length| rows_of(&tips[..length]).len() <= MAX_LANES)?;
+        tips.split_off(..length)
+    })
+}
+
+pub struct ByTips<'a> {
+    bands: Vec<Band<'a>>,
+}
+
+impl<'a> ByTips<'a> {
+    /// It takes its part of the table.
+    pub fn new(tips: &[Tip], fill: &Fill, table: &mut &'a mut [Counts]) -> ByTips<'a> {
+        ByTips { bands: bands(tips).map(|tips| Band::new(tips, fill, table)).collect() }
+    }
+
+    #[inline(always)]
+    pub fn count(&mut self, list: LastList, safe: &mut [Line], backend: Backend) {
+        backend.run_popcount(CountTips { gram: self, list, safe: safe.as_chunks_mut().0 });
+    }
+
+    /// Each table, and the eights of tips that it has for a slot.
+    pub fn tables(&self) -> Vec<(usize, &[Counts])> {
+        let groups = self.bands.iter().flat_map(|band| &band.groups);
+        groups.map(|group| (group.tips.div_ceil(EIGHT), &*group.table)).collect()
     }
 }
 
-struct CountTips<'a> {
-    gram: &'a mut ByTips,
+/// A position's vectors: first those of the band's rows, and then the two of a group for each step.
+type Safe = [Line; LINES_FOR_A_POSITION];
+
+struct CountTips<'a, 'b> {
+    gram: &'a mut ByTips<'b>,
     list: LastList<'a>,
-    table: &'a mut [Counts],
+    safe: &'a mut [Safe],
 }
 
-impl PopcountRoutine for CountTips<'_> {
+impl PopcountRoutine for CountTips<'_, '_> {
     type Output = ();
 
     #[inline(always)]
     fn run<V: Popcount>(self) {
-        let CountTips { gram, list, table } = self;
-        let LastList { free, pairs, .. } = list;
+        let CountTips { gram, list, safe } = self;
+        let LastList { paired, pairs, .. } = list;
         for batch in list.batches(PARCEL, BATCH) {
             let (steps, _) = batch.as_chunks();
             macro_rules! with_constant_steps {
@@ -105,7 +141,8 @@ impl PopcountRoutine for CountTips<'_> {
                     match steps.len() {
                         $($steps => {
                             let steps = steps.try_into().expect("there are so many");
-                            count_batch::<V, $steps>(gram, steps, free, pairs, table)
+                            // SAFETY: a last list has the pairs of the gram's own turns.
+                            unsafe { count_batch::<V, $steps>(gram, steps, paired, pairs, safe) }
                         })*
                         _ => unreachable!("a batch is short, and not empty"),
                     }
@@ -116,99 +153,95 @@ impl PopcountRoutine for CountTips<'_> {
     }
 }
 
+/// # Safety
+/// The pairs must be of the turns that the gram was made for.
 #[inline(always)]
-fn count_batch<V: Popcount, const STEPS: usize>(
+unsafe fn count_batch<V: Popcount, const STEPS: usize>(
     gram: &mut ByTips,
     steps: &[[u64; PARCEL]; STEPS],
-    free: u32,
+    paired: u32,
     pairs: &[ColumnPair],
-    table: &mut [Counts],
+    safe: &mut [Safe],
 ) {
     // For each step and each direction, a lane for each diagonal: the placements that use it.
     let mut used = [[[V::splat(0); 2]; 2]; STEPS];
     for step in 0..STEPS {
         used[step] = V::transpose(&steps[step]);
     }
-    let (safe, _) = gram.safe.as_chunks_mut();
-    for (number, block) in gram.blocks.iter().enumerate() {
-        let batch = StepBatch {
-            used: &used,
-            free,
-            pairs,
-            safe,
-            table: &mut table[2 * number..],
-            groups: gram.groups,
-        };
-        if block.is_half { batch.count::<true>(block) } else { batch.count::<false>(block) }
-    }
-}
-
-struct StepBatch<'a, V, const STEPS: usize> {
-    used: &'a [[[V; 2]; 2]; STEPS],
-    free: u32,
-    pairs: &'a [ColumnPair],
-    safe: &'a mut [[[Line; 2]; STEPS]],
-    /// From the block's first group of the first slot.
-    table: &'a mut [Counts],
-    groups: usize,
-}
-
-impl<V: Popcount, const STEPS: usize> StepBatch<'_, V, STEPS> {
-    /// Makes each free column's vectors, and pairs it with those on its left while they are in registers.
-    #[inline(always)]
-    fn count<const IS_HALF: bool>(self, block: &TipGroup) {
-        let StepBatch { used, free, mut pairs, safe, table, groups } = self;
-        for (column, position) in bits(free).enumerate() {
-            let right = safe_squares(&block.diagonals[position], used);
+    for band in &mut gram.bands {
+        // A lane has the placements that leave its row's square safe.
+        for position in bits(paired) {
+            let [rising, falling] = &band.diagonals[position];
+            let (rising, falling, safe) = (V::read(rising), V::read(falling), &mut safe[position]);
             for step in 0..STEPS {
-                right[step][0].write(&mut safe[column][step][0]);
-                if !IS_HALF {
-                    right[step][1].write(&mut safe[column][step][1]);
-                }
+                let attacked = rising.look_up(used[step][0]).or(falling.look_up(used[step][1]));
+                V::splat(!0).without(attacked).write(&mut safe[step]);
             }
-            while let [pair, later @ ..] = pairs
-                && usize::from(pair.columns[1]) == column
-            {
-                pairs = later;
-                // SAFETY: a pair's first column is on the left of its second, less than a window away.
-                let left = unsafe { safe.get_unchecked(usize::from(pair.columns[0])) };
-                // SAFETY: as above.
-                let counted = unsafe { *block.counted.get_unchecked(usize::from(pair.distance)) };
-                let mut counts = V::splat(0);
-                for step in 0..STEPS {
-                    for row in 0..if IS_HALF { 1 } else { 2 } {
-                        let both = V::read(&left[step][row]).and(right[step][1 - row]);
-                        counts = counts.wrapping_add(both.count_ones_u32());
-                    }
-                }
-                // SAFETY: each slot has two groups for each block, or one for a half block.
-                unsafe {
-                    let sums = table.as_mut_ptr().add(usize::from(pair.slot) * groups);
-                    if IS_HALF {
-                        counts.add_halves_to(counted as u8, &mut *sums);
-                    } else {
-                        counts.add_to(counted, &mut *sums.cast());
-                    }
+        }
+        for group in &mut band.groups {
+            // SAFETY: the caller vouches for the pairs.
+            unsafe {
+                if group.tips <= EIGHT {
+                    count_group::<V, STEPS, true>(group, paired, pairs, safe)
+                } else {
+                    count_group::<V, STEPS, false>(group, paired, pairs, safe)
                 }
             }
         }
-        assert!(pairs.is_empty(), "the pairs are in the order of their second columns");
     }
 }
 
-/// A column's two vectors for each step. A lane has the placements that leave its square safe.
+/// Makes each column's vectors, and pairs it with those on its left while they are in registers.
+///
+/// # Safety
+/// The pairs must be of the turns that the group was made for. `IS_HALF` must be true of a half group.
 #[inline(always)]
-fn safe_squares<V: Popcount, const STEPS: usize>(
-    diagonals: &[[Line; 2]; 2],
-    used: &[[[V; 2]; 2]; STEPS],
-) -> [[V; 2]; STEPS] {
-    let mut safe = [[V::splat(0); 2]; STEPS];
-    for (row, [rising, falling]) in diagonals.iter().enumerate() {
-        let (rising, falling) = (V::read(rising), V::read(falling));
+unsafe fn count_group<V: Popcount, const STEPS: usize, const IS_HALF: bool>(
+    group: &mut TipGroup,
+    paired: u32,
+    mut pairs: &[ColumnPair],
+    safe: &mut [Safe],
+) {
+    let (table, rows) =
+        (group.table.as_mut_ptr(), [V::read(&group.rows[0]), V::read(&group.rows[1])]);
+    let ends = if IS_HALF { 1 } else { 2 };
+    for position in bits(paired) {
+        let (lines, mut right) = (&mut safe[position], [[V::splat(0); 2]; STEPS]);
         for step in 0..STEPS {
-            let attacked = rising.look_up(used[step][0]).or(falling.look_up(used[step][1]));
-            safe[step][row] = V::splat(!0).without(attacked);
+            let of_rows = V::read(&lines[step]);
+            right[step] = [rows[0].look_up_in_one(of_rows), rows[1].look_up_in_one(of_rows)];
+        }
+        for step in 0..STEPS {
+            for end in 0..ends {
+                right[step][end].write(&mut lines[BATCH + ends * step + end]);
+            }
+        }
+        while let [pair, later @ ..] = pairs
+            && let [left, right_position] = pair.positions()
+            && right_position == position
+        {
+            pairs = later;
+            // SAFETY: a pair's left position is below its right one, which is in `safe`, by less than
+            // a window.
+            let (left, counted) = unsafe {
+                (safe.get_unchecked(left), *group.counted.get_unchecked(position - left))
+            };
+            let mut counts = V::splat(0);
+            for step in 0..STEPS {
+                for end in 0..ends {
+                    let both = V::read(&left[BATCH + ends * step + end]).and(right[step][1 - end]);
+                    counts = counts.wrapping_add(both.count_ones_u32());
+                }
+            }
+            // SAFETY: the table has two eights for each slot, or one if the group is a half.
+            unsafe {
+                if IS_HALF {
+                    counts.add_halves_to(counted as u8, &mut *table.add(pair.slot()));
+                } else {
+                    counts.add_to(counted, &mut *table.add(2 * pair.slot()).cast());
+                }
+            }
         }
     }
-    safe
+    assert!(pairs.is_empty(), "the pairs are in the order of their right positions");
 }

@@ -11,8 +11,8 @@
 //!
 //! # Widths
 //!
-//! An entry of the table gains at most two for each placement of its last lists. The longest list of
-//! each part of a fill is added up, to show that no entry can pass 32 bits.
+//! An entry of the table gains at most two for each placement that is counted. The lengths of all a
+//! fill's last lists are added up, to show that no entry can pass 32 bits.
 
 mod by_squares;
 mod by_tips;
@@ -22,33 +22,47 @@ use by_squares::BySquares;
 use by_tips::ByTips;
 
 use super::sieve::FILLER;
-use super::turns::{ColumnPair, Turn};
-use super::{Counts, Fill};
-use crate::engine::parity::quarter::MAX_SIDE;
-use crate::simd::{Backend, PARCEL};
+use super::turns::{ColumnPair, Turns};
+use super::{Counts, Fill, Place, Tip};
+use crate::platform::Pages;
+use crate::simd::{Backend, EIGHT, Line, prefetch};
 
-/// The most last lists that one column set has.
-const MOST_LISTS: usize = MAX_SIDE * (MAX_SIDE - 1) / 2;
+/// The counts of some consecutive tips.
+pub struct TipCounts<'a> {
+    /// The first of them, among the tips of all the branches.
+    pub first_tip: usize,
+    /// So many groups of eight for each slot in turn, filled out with zeros.
+    pub groups: usize,
+    pub counts: &'a [Counts],
+}
 
 pub struct Gram<'a> {
     pub backend: Backend,
-    lanes: Lanes,
-    /// The longest last list of the present part, and that of each earlier part, added up.
-    longest: usize,
-    earlier: usize,
-    table: &'a mut [Counts],
+    turns: &'a Turns,
+    /// Each has the same turns.
+    branches: Vec<Branch<'a>>,
+    /// The safe squares of a batch. The branches share it, so that it stays in the nearest cache.
+    safe: Vec<Line>,
 }
 
-enum Lanes {
-    BySquares(BySquares),
-    ByTips(ByTips),
+struct Branch<'a> {
+    lanes: Lanes<'a>,
+    tips: usize,
+    /// The placements that it has counted.
+    placements: usize,
 }
 
+enum Lanes<'a> {
+    BySquares(BySquares<'a>),
+    ByTips(ByTips<'a>),
+}
+
+/// Some placements of a last set. Only [`Gram::count`] makes one, for a branch that has the same turns.
 struct LastList<'a> {
-    /// The positions that its column set leaves free, and the pairs of those that are wanted.
-    free: u32,
+    /// The pairs of columns that are wanted, and all their positions.
     pairs: &'a [ColumnPair],
-    /// So many placements, fillers to the end of their parcel, and room for a step of more.
+    paired: u32,
+    /// So many placements, and room for a step of more.
     length: usize,
     placements: &'a mut [u64],
 }
@@ -58,79 +72,102 @@ impl<'a> LastList<'a> {
     #[inline(always)]
     fn batches(self, step: usize, most_steps: usize) -> impl Iterator<Item = &'a [u64]> {
         let steps = self.length.div_ceil(step);
-        let placements = &mut self.placements[..steps * step];
-        if step > PARCEL {
-            placements[self.length..].fill(FILLER);
-        }
+        self.placements[self.length..][..step].fill(FILLER);
         let batch =
             if steps <= most_steps { steps } else { steps.div_ceil(steps.div_ceil(most_steps)) };
-        placements.chunks(batch * step)
+        self.placements[..steps * step].chunks(batch * step)
     }
+}
+
+/// The different rows of some tips, in order.
+fn rows_of(tips: &[Tip]) -> Vec<Place> {
+    let mut rows = tips.as_flattened().to_vec();
+    rows.sort_unstable();
+    rows.dedup();
+    rows
+}
+
+/// Takes so many groups for each slot from the front of a table. The rest starts on a cache line.
+fn take_table<'a>(table: &mut &'a mut [Counts], groups: usize, turns: &Turns) -> &'a mut [Counts] {
+    let length = groups * turns.slots().next_multiple_of(2);
+    let own = table.split_off_mut(..length).expect("the table has room for every tip");
+    &mut own[..groups * turns.slots()]
 }
 
 impl<'a> Gram<'a> {
-    pub fn new(fill: &Fill<'a>, backend: Backend, table: &'a mut [Counts]) -> Gram<'a> {
-        let lanes = if backend.has_popcount() {
-            Lanes::ByTips(ByTips::new(fill, backend))
-        } else {
-            Lanes::BySquares(BySquares::new(fill, backend))
+    /// It clears as much of the table as it needs.
+    pub fn new(fill: &Fill<'a>, backend: Backend, table: &'a mut Pages<Counts>) -> Gram<'a> {
+        let groups: usize = fill.tips.iter().map(|tips| tips.len().div_ceil(EIGHT)).sum();
+        let length = groups * fill.turns.slots().next_multiple_of(2);
+        table.make_room(length);
+        let mut table = &mut table[..length];
+        table.fill(Counts::default());
+        let branch = |tips: &Vec<Tip>| {
+            let lanes = if backend.has_popcount() {
+                Lanes::ByTips(ByTips::new(tips, fill, &mut table))
+            } else {
+                Lanes::BySquares(BySquares::new(tips, fill, backend, &mut table))
+            };
+            Branch { lanes, tips: tips.len(), placements: 0 }
         };
-        Gram { backend, lanes, longest: 0, earlier: 0, table }
+        let branches: Vec<Branch> = fill.tips.iter().map(branch).collect();
+        let lines_for_a_position = |branch: &Branch| match &branch.lanes {
+            Lanes::BySquares(lanes) => lanes.lines_for_a_position(),
+            Lanes::ByTips(_) => by_tips::LINES_FOR_A_POSITION,
+        };
+        let lines = branches.iter().map(lines_for_a_position).max().unwrap_or(0);
+        let safe = vec![Line::ZERO; lines * fill.turns.positions()];
+        Gram { backend, turns: fill.turns, branches, safe }
     }
 
-    /// Gets ready for other held placements, whose lists add to the same entries.
-    pub fn start_part(&mut self) {
-        self.earlier += std::mem::take(&mut self.longest);
+    /// The fewest placements that repay being counted as a list of their own. A batch of `by_squares`
+    /// has longer steps, and costs more to add up.
+    pub fn long_enough(&self) -> usize {
+        if self.backend.has_popcount() { 96 } else { 192 }
     }
 
-    /// Adds the counts of a set's last list to the table. The list is as in a [`LastList`].
+    /// Asks for the pairs of a last set that is not having its turn, and so are not in the cache.
     #[inline(always)]
-    pub fn count(&mut self, Turn { free, pairs, .. }: Turn, placements: &mut [u64], length: usize) {
-        self.longest = self.longest.max(length);
-        assert!(
-            2 * MOST_LISTS * (self.earlier + self.longest) <= u32::MAX as usize,
-            "a fill's lists are impossibly long"
-        );
-        if length == 0 || pairs.is_empty() {
+    pub fn fetch(&self, set: u32) {
+        let first = self.turns.pairs_of(set).0.as_ptr();
+        (0..3).for_each(|line| prefetch(first.wrapping_byte_add(64 * line)));
+    }
+
+    /// Adds the counts of the first `length` placements, which are of a last set. It writes over as
+    /// many as 512 more.
+    #[inline(always)]
+    pub fn count(&mut self, branch: usize, set: u32, placements: &mut [u64], length: usize) {
+        if length == 0 {
             return;
         }
-        let list = LastList { free, pairs, length, placements };
-        match &mut self.lanes {
-            Lanes::BySquares(lanes) => lanes.count(list, self.table),
-            Lanes::ByTips(lanes) => lanes.count(list, self.table),
+        let (pairs, paired) = self.turns.pairs_of(set);
+        let branch = &mut self.branches[branch];
+        branch.placements += length;
+        assert!(2 * branch.placements <= u32::MAX as usize, "a fill's lists are impossibly long");
+        if pairs.is_empty() {
+            return;
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::super::super::sets::Sets;
-    use super::super::{Columns, Turns};
-    use super::*;
-
-    /// Gives it a longest list of each of these lengths, in one part after another.
-    fn count_parts(lengths: &[usize]) {
-        let columns = Columns::new(0, Sets::new(2, 2, 2), []);
-        let turns = Turns::new(&columns);
-        let fill = Fill {
-            held_rows: &[],
-            held_columns: &[],
-            stem: &[],
-            tips: &[[0, 2]],
-            columns: &columns,
-            turns: &turns,
-        };
-        let mut gram = Gram::new(&fill, Backend::PORTABLE, &mut []);
-        for &length in lengths {
-            gram.start_part();
-            gram.count(Turn { set: 0, free: 0, pairs: &[] }, &mut [], length);
+        let list = LastList { pairs, paired, length, placements };
+        match &mut branch.lanes {
+            Lanes::BySquares(lanes) => lanes.count(list, &mut self.safe),
+            Lanes::ByTips(lanes) => lanes.count(list, &mut self.safe, self.backend),
         }
     }
 
-    #[test]
-    fn lists_that_could_take_an_entry_past_32_bits_stop_the_run() {
-        let most = u32::MAX as usize / (2 * MOST_LISTS);
-        count_parts(&[most - 5, 5]);
-        assert!(std::panic::catch_unwind(|| count_parts(&[most - 5, 6])).is_err());
+    /// In the order of the tips.
+    pub fn counts(&self) -> impl Iterator<Item = TipCounts<'_>> {
+        let mut earlier_tips = 0;
+        self.branches.iter().flat_map(move |branch| {
+            let mut first_tip = earlier_tips;
+            earlier_tips += branch.tips;
+            let tables = match &branch.lanes {
+                Lanes::BySquares(lanes) => vec![lanes.table()],
+                Lanes::ByTips(lanes) => lanes.tables(),
+            };
+            tables.into_iter().map(move |(groups, counts)| {
+                first_tip += groups * EIGHT;
+                TipCounts { first_tip: first_tip - groups * EIGHT, groups, counts }
+            })
+        })
     }
 }
