@@ -26,7 +26,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use oorandom::Rand64;
 
-pub(crate) use backtrack::{Depth, Listing};
+pub(crate) use backtrack::{Depth, Listing, count_at_once};
 pub(crate) use complete::complete;
 pub use costs::Costs;
 pub use parity::{LoneKernel, Tuning};

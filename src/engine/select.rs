@@ -161,7 +161,7 @@ impl Chooser<'_> {
     }
 
     fn symmetric(&self, turn: Turn, weight: u128) -> Symmetric {
-        Symmetric::new(&self.grid, turn, weight, &self.settings.tuning.costs)
+        Symmetric::new(&self.grid, turn, weight, self.backend, &self.settings.tuning.costs)
     }
 
     fn symmetric_solutions(&self, turn: Turn) -> Selected {
@@ -273,13 +273,13 @@ impl Recast {
 
 /// The count of the solutions that a half turn leaves the same, plus twice those for a quarter turn.
 /// On a board with all eight symmetries, that and the whole count add up to a multiple of 8.
-pub(crate) fn half_and_quarter_turns(grid: &Grid, costs: &Costs) -> Selected {
+pub(crate) fn half_and_quarter_turns(grid: &Grid, backend: Backend, costs: &Costs) -> Selected {
     let mut selected = Selected::one(
         Engine::Backtrack,
         Partition::Direct,
-        Symmetric::new(grid, Turn::Half, 1, costs),
+        Symmetric::new(grid, Turn::Half, 1, backend, costs),
     );
-    selected.works.push(Box::new(Symmetric::new(grid, Turn::Quarter, 2, costs)));
+    selected.works.push(Box::new(Symmetric::new(grid, Turn::Quarter, 2, backend, costs)));
     selected
 }
 

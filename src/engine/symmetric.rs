@@ -2,13 +2,16 @@
 //!
 //! Such a solution is made of whole orbits of two or four queens, and the centre of an odd board.
 //! The search puts an orbit in the first empty column each time, so it is only half or a quarter
-//! as deep as a full one, and needs no vector code. A unit is a choice of the first two orbits.
+//! as deep as a full one. A unit is a choice of the first two orbits. The backtracker's kernel
+//! finishes the half turns. Quarter turns are so few that they need no vector code.
 
 use oorandom::Rand64;
 
+use super::backtrack::{HalfTurn, count_half_turns};
 use super::{Allowance, Costs, Crew, Job, Memory, Stop, Stratum, Subtotal, Work, pick, scattered};
 use crate::board::{Grid, bits, low_bits};
 use crate::platform::CpuTimer;
+use crate::simd::Backend;
 
 /// The rotation that leaves a solution the same.
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +54,8 @@ impl Taken {
 
 pub(crate) struct Symmetric {
     size: usize,
+    turn: Turn,
+    backend: Backend,
     /// The modelled core-seconds.
     seconds: f64,
     /// What each solution adds to a subtotal.
@@ -64,7 +69,13 @@ pub(crate) struct Symmetric {
 
 impl Symmetric {
     /// The turn must leave the open squares the same.
-    pub fn new(grid: &Grid, turn: Turn, weight: u128, costs: &Costs) -> Symmetric {
+    pub fn new(
+        grid: &Grid,
+        turn: Turn,
+        weight: u128,
+        backend: Backend,
+        costs: &Costs,
+    ) -> Symmetric {
         let size = grid.size;
         let is_open = |row: usize, column: usize| grid.columns[column] >> row & 1 == 1;
         let (mut orbits, mut sound) = (vec![[Taken::default(); 32]; size], vec![0; size]);
@@ -94,7 +105,7 @@ impl Symmetric {
             seconds_at_20 * growth.powi(size as i32 - 20) * share_open.powi(orbits_in_one as i32);
         let units =
             if size % 2 == 1 && !is_open(size / 2, size / 2) { Vec::new() } else { vec![centre] };
-        let mut search = Symmetric { size, seconds, weight, orbits, sound, units };
+        let mut search = Symmetric { size, turn, backend, seconds, weight, orbits, sound, units };
         for _ in 0..2 {
             search.units =
                 search.units.iter().flat_map(|&lines| search.next_or_same(lines)).collect();
@@ -106,13 +117,17 @@ impl Symmetric {
         lines.columns == low_bits(self.size)
     }
 
-    /// The ways to add an orbit to a board that is not full. The board is symmetric, so an orbit is
+    /// The rows of an empty column whose orbits can be added. The board is symmetric, so an orbit is
     /// safe when one of its queens is.
+    fn free(&self, lines: Taken, column: usize) -> u32 {
+        let diagonals = lines.sums >> column | lines.differences >> (self.size - 1 - column);
+        self.sound[column] & !(lines.rows | diagonals as u32)
+    }
+
+    /// The ways to add an orbit to a board that is not full.
     fn children(&self, lines: Taken) -> impl Iterator<Item = Taken> {
         let column = lines.columns.trailing_ones() as usize;
-        let diagonals = lines.sums >> column | lines.differences >> (self.size - 1 - column);
-        let free = self.sound[column] & !(lines.rows | diagonals as u32);
-        bits(free).map(move |row| lines.with(self.orbits[column][row]))
+        bits(self.free(lines, column)).map(move |row| lines.with(self.orbits[column][row]))
     }
 
     fn next_or_same(&self, lines: Taken) -> Vec<Taken> {
@@ -123,7 +138,13 @@ impl Symmetric {
         if self.is_full(lines) || stop.is_set() {
             return 1;
         }
-        self.children(lines).map(|child| self.completions(child, stop)).sum()
+        if let Turn::Quarter = self.turn {
+            return self.children(lines).map(|child| self.completions(child, stop)).sum();
+        }
+        let empty = (lines.columns.trailing_ones() as usize..self.size / 2).rev();
+        let columns: Vec<u32> = empty.map(|column| self.free(lines, column)).collect();
+        let turn = HalfTurn { last_row: self.size as u32 - 1, distance: 1 + self.size as u32 % 2 };
+        count_half_turns(self.backend, &columns, turn, stop)
     }
 }
 
@@ -157,8 +178,8 @@ impl Work for Symmetric {
     }
 
     fn time_part(&self, unit: usize, random: &mut Rand64, _allowance: Allowance) -> f64 {
-        /// With this many columns left, the rest takes about a millisecond.
-        const COLUMNS: usize = 20;
+        /// With this many columns left, the rest takes a few milliseconds.
+        const COLUMNS: usize = 22;
         let (mut lines, mut scale) = (self.units[unit], 1.0);
         while self.size - lines.columns.count_ones() as usize > COLUMNS {
             let children = self.next_or_same(lines);

@@ -23,8 +23,10 @@ pub(super) fn check(counter: &Counter, puzzle: &Puzzle, plan: &Plan, total: u128
     if !grid.is_fully_symmetric() {
         return Ok(false);
     }
-    let turns =
-        Plan::of(half_and_quarter_turns(&grid, &counter.settings.tuning.costs), plan.backend);
+    let turns = Plan::of(
+        half_and_quarter_turns(&grid, plan.backend, &counter.settings.tuning.costs),
+        plan.backend,
+    );
     if turns.all_seconds() > NO_TIME.max(MOST_SHARE * plan.all_seconds()) {
         return Ok(false);
     }

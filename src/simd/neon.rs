@@ -151,6 +151,11 @@ impl Vector for Register {
     }
 
     #[inline(always)]
+    fn bit_of_number(self) -> Self {
+        Self(unsafe { vshlq_u32(vdupq_n_u32(1), vreinterpretq_s32_u32(self.0)) })
+    }
+
+    #[inline(always)]
     fn bit_number(self) -> Self {
         Self::splat(31).wrapping_sub(Self(unsafe { vclzq_u32(self.0) }))
     }

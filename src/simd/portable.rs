@@ -147,6 +147,11 @@ impl<const L: usize> Vector for Lanes<L> {
     }
 
     #[inline]
+    fn bit_of_number(self) -> Self {
+        self.map(|number| 1u32.wrapping_shl(number))
+    }
+
+    #[inline]
     fn bit_number(self) -> Self {
         self.map(u32::trailing_zeros)
     }

@@ -213,6 +213,7 @@ impl Digest {
         let (a, b) = Self::operands::<V>(input);
         self.results(&[a.wrapping_sub(b), a.wrapping_mul(b), a.min(b)]);
         self.results(&[a.shl(input[2] % 32).or(V::splat(1 << 31)).lowest_bit().bit_number()]);
+        self.results(&[a.shr(27).bit_of_number()]);
         self.results(&a.zip_u8(b));
         self.results(&a.zip_u16(V::splat(input[0]).xor(b)));
         // SAFETY: at most four places of 8 elements, 12 apart, in an input of 64 such elements.

@@ -144,6 +144,9 @@ pub(crate) trait Vector: Bits {
     /// For lanes of one set bit, its position. Other lanes are unspecified.
     fn bit_number(self) -> Self;
 
+    /// For lanes below 32, that bit alone. Other lanes are unspecified.
+    fn bit_of_number(self) -> Self;
+
     /// Chooses the lanes whose bits are set. Bits past the last lane are ignored.
     fn packing(lanes: u32) -> Self::Packing;
     /// Stores the chosen lanes side by side, in order. What follows them is unspecified.

@@ -10,6 +10,8 @@
 //!   full, and no stack ever holds two batches.
 //! - A child is dropped when one of its next few columns has no free square. Near the last column,
 //!   it is also dropped when an open row has none.
+//!
+//! The same search finds the solutions that a half turn leaves the same: see [`count_half_turns`].
 
 use std::cell::RefCell;
 
@@ -54,6 +56,34 @@ pub(super) fn count(backend: Backend, grid: &Grid, prefix: Prefix, stop: &Stop) 
     let placed =
         search::<MASKS>(backend, grid, prefix, stop, &mut |_, solved| total += solved as u64);
     (total, placed + total)
+}
+
+/// Where a half turn takes the queens of a search.
+#[derive(Clone, Copy)]
+pub(crate) struct HalfTurn {
+    pub last_row: u32,
+    /// The distance from the first column that is searched to its image.
+    pub distance: u32,
+}
+
+/// The ways to fill some columns on one side of the board, where each queen brings its image under a
+/// half turn. `columns` has their open rows, from the centre outwards. The search then moves away from
+/// every queen and every image, so a diagonal that leaves the board never comes back.
+pub(crate) fn count_half_turns(
+    backend: Backend,
+    columns: &[u32],
+    turn: HalfTurn,
+    stop: &Stop,
+) -> u64 {
+    let Some(&untried) = columns.first() else { return 1 };
+    let mut total = 0;
+    // A row and its image are left for the last column, and both may be safe.
+    let mut solved = |stack: &[Array; MASKS], nodes: usize| {
+        total +=
+            stack[UNTRIED][..nodes].iter().map(|rows| u64::from(rows.count_ones())).sum::<u64>()
+    };
+    search_from::<MASKS, true>(backend, columns, [!0, 0, 0, untried], turn, stop, &mut solved);
+    total
 }
 
 /// The rows that complete a prefix, five bits each with the first highest, so that they sort as
@@ -118,8 +148,21 @@ fn search<const ARRAYS: usize>(
     solved: Solved<ARRAYS>,
 ) -> u64 {
     let columns = &grid.columns[prefix.depth()..grid.size];
-    let untried = prefix.free(grid, 0);
-    if untried == 0 {
+    let root = [prefix.open, prefix.down, prefix.up, prefix.free(grid, 0)];
+    let no_turn = HalfTurn { last_row: 0, distance: 0 };
+    search_from::<ARRAYS, false>(backend, columns, root, no_turn, stop, solved)
+}
+
+/// `turn` counts only if the search is `TURNED`.
+fn search_from<const ARRAYS: usize, const TURNED: bool>(
+    backend: Backend,
+    columns: &[u32],
+    root: [u32; MASKS],
+    turn: HalfTurn,
+    stop: &Stop,
+    solved: Solved<ARRAYS>,
+) -> u64 {
+    if root[UNTRIED] == 0 {
         return 0;
     }
     STACKS.with_borrow_mut(|arrays| {
@@ -127,16 +170,16 @@ fn search<const ARRAYS: usize>(
             *arrays = vec![[0; _]; ARRAYS * columns.len()];
         }
         let stacks = arrays.as_chunks_mut::<ARRAYS>().0;
-        let root = [prefix.open, prefix.down, prefix.up, untried];
         for (index, array) in stacks[0].iter_mut().enumerate() {
             array[0] = root.get(index).copied().unwrap_or(0);
         }
-        backend.run(Search { columns, stacks, stop, solved })
+        backend.run(Search::<ARRAYS, TURNED> { columns, turn, stacks, stop, solved })
     })
 }
 
 /// The search from the one node on the first stack.
-struct Search<'a, 'b, const ARRAYS: usize> {
+struct Search<'a, 'b, const ARRAYS: usize, const TURNED: bool> {
+    turn: HalfTurn,
     /// The open rows of each column that is still to fill.
     columns: &'a [u32],
     stacks: &'a mut [[Array; ARRAYS]],
@@ -144,7 +187,7 @@ struct Search<'a, 'b, const ARRAYS: usize> {
     solved: Solved<'b, ARRAYS>,
 }
 
-impl<const ARRAYS: usize> Routine for Search<'_, '_, ARRAYS> {
+impl<const ARRAYS: usize, const TURNED: bool> Routine for Search<'_, '_, ARRAYS, TURNED> {
     /// The queens placed before the last column.
     type Output = u64;
 
@@ -162,11 +205,18 @@ impl<const ARRAYS: usize> Routine for Search<'_, '_, ARRAYS> {
                 placed += lengths[level].min(BATCH) as u64;
                 let [parents, children] = self.stacks.get_disjoint_mut([level, level + 1]).unwrap();
                 let lengths = lengths[level..].first_chunk_mut().unwrap();
-                let step =
-                    Step { parents, children, lengths, level, ahead: &self.columns[level + 1..] };
+                let step = Step::<ARRAYS, TURNED> {
+                    parents,
+                    children,
+                    lengths,
+                    level,
+                    turn: self.turn,
+                    ahead: &self.columns[level + 1..],
+                };
                 match step.ahead.len() {
                     1 => step.run::<I::Vector, 1, false>(),
                     2 => step.run::<I::Vector, 2, false>(),
+                    _ if TURNED => step.run::<I::Vector, LOOK_AHEAD, false>(),
                     3 => step.run::<I::Vector, 3, true>(),
                     4 => step.run::<I::Vector, 4, true>(),
                     5 => step.run::<I::Vector, 5, true>(),
@@ -191,7 +241,8 @@ impl<const ARRAYS: usize> Routine for Search<'_, '_, ARRAYS> {
 }
 
 /// One queen more for each node of the batch on top of a stack.
-struct Step<'a, const ARRAYS: usize> {
+struct Step<'a, const ARRAYS: usize, const TURNED: bool> {
+    turn: HalfTurn,
     parents: &'a mut [Array; ARRAYS],
     children: &'a mut [Array; ARRAYS],
     /// The lengths of the two stacks.
@@ -201,7 +252,7 @@ struct Step<'a, const ARRAYS: usize> {
     ahead: &'a [u32],
 }
 
-impl<const ARRAYS: usize> Step<'_, ARRAYS> {
+impl<const ARRAYS: usize, const TURNED: bool> Step<'_, ARRAYS, TURNED> {
     /// Looks `LOOK` columns ahead. `TO_THE_END` says that those are all that is left.
     #[inline(always)]
     fn run<V: Vector, const LOOK: usize, const TO_THE_END: bool>(self) {
@@ -231,9 +282,17 @@ impl<const ARRAYS: usize> Step<'_, ARRAYS> {
             parent[UNTRIED] = parent[UNTRIED].xor(queen);
 
             let mut child = parent;
-            child[OPEN] = parent[OPEN].xor(queen);
-            child[DOWN] = parent[DOWN].or(queen).shl(1);
-            child[UP] = parent[UP].or(queen).shr(1);
+            if TURNED {
+                let image =
+                    V::splat(self.turn.last_row).wrapping_sub(queen.bit_number()).bit_of_number();
+                let distance = self.turn.distance + 2 * self.level as u32;
+                child[OPEN] = child[OPEN].without(image);
+                child[DOWN] = child[DOWN].or(image.shl(distance));
+                child[UP] = child[UP].or(image.shr(distance));
+            }
+            child[OPEN] = child[OPEN].xor(queen);
+            child[DOWN] = child[DOWN].or(queen).shl(1);
+            child[UP] = child[UP].or(queen).shr(1);
             child[UNTRIED] = child[OPEN].and(allowed[0]).without(child[DOWN].or(child[UP]));
             for (word, path) in child[MASKS..].iter_mut().enumerate() {
                 if word == self.level / 6 {

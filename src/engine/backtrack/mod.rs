@@ -16,6 +16,7 @@ mod tight;
 
 use std::sync::Arc;
 
+pub(super) use kernel::{HalfTurn, count_half_turns};
 pub(crate) use listing::Listing;
 use oorandom::Rand64;
 use prefix::Prefix;
@@ -170,6 +171,11 @@ fn units(grid: &Grid, most: usize) -> Vec<Prefix> {
         units = units.iter().flat_map(|prefix| prefix.children(grid)).collect();
     }
     units
+}
+
+/// The solutions of a small board and the queens placed to find them, with no units and no jobs.
+pub(crate) fn count_at_once(grid: &Grid, backend: Backend) -> (u64, u64) {
+    kernel::count(backend, grid, Prefix::root(grid, false), &Stop::default())
 }
 
 impl Work for Backtrack {

@@ -150,6 +150,11 @@ impl Vector for Register {
     }
 
     #[inline(always)]
+    fn bit_of_number(self) -> Self {
+        Self(unsafe { _mm512_sllv_epi32(Self::splat(1).0, self.0) })
+    }
+
+    #[inline(always)]
     fn bit_number(self) -> Self {
         // A power of two converts to a float exactly, and its exponent is then 127 more.
         let float = Self(unsafe { _mm512_castps_si512(_mm512_cvtepu32_ps(self.0)) });

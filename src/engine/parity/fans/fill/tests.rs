@@ -152,7 +152,7 @@ fn real_fills_of_the_largest_boards_match_the_plain_search_on_every_back_end() {
         with_a_real_fill(size, |fill| {
             assert!(fill.tips.len() > 1 && fill.tips[0].len() >= 28 && fill.columns.wanted > 3000);
             let all = held_placements(fill);
-            check(fill, &[(&all[all.len() / 2], 2), (&all[0], 1)][..1 + size % 2]);
+            check(fill, &[(&all[all.len() / 2][..], 2), (&all[0][..], 1)][..1 + size % 2]);
 
             let mut expected: Vec<u64> = all.iter().map(|queens| word(queens)).collect();
             expected.sort_unstable();
