@@ -151,6 +151,9 @@ impl Counter {
         puzzle: &Puzzle,
         mut report: impl FnMut(Progress),
     ) -> Result<Count> {
+        if let Some(count) = super::at_once::count(self, puzzle)? {
+            return Ok(count);
+        }
         let stopwatch = Stopwatch::start();
         let plan = Plan::that_fits(self, puzzle)?;
         let runner = Runner::new(self, &plan)?;

@@ -1,6 +1,7 @@
 //! Puts an engine's jobs on threads, and keeps track of its units: progress, cancelling, shards,
 //! checkpoints and estimates. Nothing here knows what is inside a job.
 
+mod at_once;
 #[cfg(test)]
 mod broken;
 pub(crate) mod checkpoint;

@@ -105,7 +105,7 @@ fn a_full_disk_is_an_error_and_a_closed_pipe_is_not() {
 #[test]
 #[cfg(target_os = "linux")]
 fn threads_that_cannot_start_are_an_error() {
-    Sandbox::new().shell("RUST_MIN_STACK=1000000000000000 $Q 8").fails(1, "cannot start");
+    Sandbox::new().shell("RUST_MIN_STACK=1000000000000000 $Q 15").fails(1, "cannot start");
 }
 
 #[test]

@@ -31,6 +31,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     const LIMIT_MIB: u64 = 64;
+    const LARGEST_QUICK: usize = 12;
     match args.problem {
         Problem::Uva750 => {
             answer_750(&io::read(&args.file, LIMIT_MIB, |bytes| read_750(&decode(bytes)?))?)
@@ -42,14 +43,20 @@ pub fn run(args: Args) -> Outcome {
                 read_11195(&text, |_| Ok(())).map(|()| text.clone())
             })?;
             io::end_with_the_reader();
-            let mut case = 0;
+            let (mut case, mut answers) = (0, String::new());
+            let flush = |answers: &mut String| {
+                io::write(|out| out.write_all(std::mem::take(answers).as_bytes()))
+            };
             read_11195(&text, |puzzle| {
+                // No answer waits for a slow board.
+                if puzzle.size() > LARGEST_QUICK || answers.len() > 4096 {
+                    flush(&mut answers)?;
+                }
                 case += 1;
-                io::write_line(format_args!(
-                    "Case {case}: {}",
-                    Counter::new().count(&puzzle)?.total
-                ))
-            })
+                answers += &format!("Case {case}: {}\n", Counter::new().count(&puzzle)?.total);
+                Ok(())
+            })?;
+            flush(&mut answers)
         }
     }
 }
