@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use super::choose::{self, Meaning};
 use super::found::{Wanted, Written};
+use super::lines::Line;
 use super::{cells, forms, prose};
 use crate::text::{self, Skipped};
 use crate::{Error, MAX_SIZE, Position, Puzzle, Result, Square};
@@ -42,6 +43,10 @@ impl Position {
     /// [`Position::read`], where N may be known. That settles a file which could be read in two
     /// ways. One that can only be a board of another size is still read as that.
     pub fn read_for_size(size: Option<usize>, bytes: &[u8]) -> Result<Reading> {
+        if let Some((position, text)) = plainly_drawn(bytes) {
+            let note = note(&position, forms::DRAWN, &Skipped::default(), text);
+            return Ok(Reading { position, note });
+        }
         let wanted = Wanted { answers: false, size };
         let mut board = Board::default();
         let (notation, skipped) = choose::read::<Board>(bytes, wanted, &mut |line, written| {
@@ -51,6 +56,17 @@ impl Position {
         let note = note(&position, notation, &skipped, &text::decode(bytes)?);
         Ok(Reading { position, note })
     }
+}
+
+/// The commonest file: a square of marks, with nothing to decode. With no digit in it, no other
+/// notation need be tried.
+fn plainly_drawn(bytes: &[u8]) -> Option<(Position, &str)> {
+    let text = str::from_utf8(bytes)
+        .ok()
+        .filter(|text| text.contains('.') && !text.contains(['0', '1']))?;
+    let lines: Vec<Line> =
+        (1..).zip(text.lines()).map(|(number, text)| Line { number, text }).collect();
+    Some((forms::plain(&lines)?, text))
 }
 
 #[derive(Default)]

@@ -33,3 +33,41 @@ impl RowPrinter {
         out.write_all(&line[..end + 1 + usize::from(self.json)])
     }
 }
+
+/// Writes the solutions of one puzzle as boards. A row's text depends only on where its queen is, so
+/// each is drawn once and kept.
+#[derive(Default)]
+pub struct DrawnLines {
+    /// What stands above the rows.
+    heading: Vec<u8>,
+    /// By row, and then by the queen's column. One that is empty has not been met yet.
+    rows: Vec<Vec<u8>>,
+}
+
+impl DrawnLines {
+    /// `draw` gives the whole board's text, which ends with a line for each row.
+    pub fn write(
+        &mut self,
+        out: &mut impl Write,
+        rows: &[u8],
+        draw: impl FnOnce(&mut Vec<u8>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let size = rows.len();
+        let mut places = [0; queens::MAX_SIZE];
+        for (column, &row) in rows.iter().enumerate() {
+            places[usize::from(row) - 1] = (usize::from(row) - 1) * size + column;
+        }
+        let places = &places[..size];
+        self.rows.resize(size * size, Vec::new());
+        if places.iter().any(|&place| self.rows[place].is_empty()) {
+            let mut text = Vec::new();
+            draw(&mut text)?;
+            let lines: Vec<&[u8]> = text.split_inclusive(|&byte| byte == b'\n').collect();
+            let (heading, lines) = lines.split_at(lines.len() - size);
+            self.heading = heading.concat();
+            places.iter().zip(lines).for_each(|(&place, line)| self.rows[place] = line.to_vec());
+        }
+        out.write_all(&self.heading)?;
+        places.iter().try_for_each(|&place| out.write_all(&self.rows[place]))
+    }
+}

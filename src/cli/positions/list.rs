@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use clap::ValueEnum;
 use queens::{Position, Solution};
 
-use super::lines::RowPrinter;
+use super::lines::{DrawnLines, RowPrinter};
 use super::list_meter::ListMeter;
 use super::picture::{Look, Scene, rows_of};
 use super::svg;
@@ -69,7 +69,13 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     }
     let marked = std::io::stdout().is_terminal().then_some(&position);
     let lines = RowPrinter::new(args.format == Format::Jsonl);
-    let printer = Printer { format: args.format, lines, marked, look: Look::of_stdout(terminal) };
+    let mut printer = Printer {
+        format: args.format,
+        lines,
+        drawn: DrawnLines::default(),
+        marked,
+        look: Look::of_stdout(terminal),
+    };
     let limit = args.limit.unwrap_or(usize::MAX);
     let mut meter = ListMeter::new(&counter, &puzzle, limit, terminal);
     let mut flushed: Option<Instant> = None;
@@ -92,6 +98,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
 struct Printer<'a> {
     format: Format,
     lines: RowPrinter,
+    drawn: DrawnLines,
     /// The board, if its given and blocked squares are to show.
     marked: Option<&'a Position>,
     look: Look,
@@ -100,7 +107,7 @@ struct Printer<'a> {
 impl Printer<'_> {
     #[inline]
     fn write(
-        &self,
+        &mut self,
         out: &mut impl Write,
         number: usize,
         solution: &Solution,
@@ -110,11 +117,13 @@ impl Printer<'_> {
         }
         let draw = if self.format == Format::Board { Scene::board } else { Scene::matrix };
         out.write_all(if number == 0 { b"" } else { b"\n" })?;
-        draw(&Scene::of_solution(&rows_of(solution), self.marked), out, self.look)
+        self.drawn.write(out, solution.rows(), |text| {
+            draw(&Scene::of_solution(&rows_of(solution), self.marked), text, self.look)
+        })
     }
 
     /// The bytes that each solution takes.
-    fn length(&self, solution: &Solution) -> usize {
+    fn length(&mut self, solution: &Solution) -> usize {
         let mut text = Vec::new();
         _ = self.write(&mut text, 1, solution);
         text.len()

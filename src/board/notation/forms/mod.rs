@@ -10,7 +10,7 @@ mod sheet;
 mod squares;
 
 use picture::Cut;
-pub use picture::MOST_LINES as MOST_PICTURE_LINES;
+pub use picture::{MOST_LINES as MOST_PICTURE_LINES, plain};
 
 use super::found::Found;
 use super::lines::Input;

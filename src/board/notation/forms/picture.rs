@@ -83,7 +83,7 @@ pub fn read(input: &mut Input, found: &mut Found, cut: Cut) -> Result<()> {
 }
 
 /// A square of marks and spaces alone. Most pictures are that, and it can be read in no other way.
-fn plain(lines: &[Line]) -> Option<Position> {
+pub fn plain(lines: &[Line]) -> Option<Position> {
     let mut position = Position::new(lines.len()).ok().filter(|_| lines.len() <= MAX_DRAWN_SIZE)?;
     position.queens.reserve(lines.len());
     for (row, line) in (1..).zip(lines) {
