@@ -17,6 +17,11 @@ pub trait Lists {
     /// Takes a word of the list under way, and tells whether it fits.
     fn word(&mut self, word: &str) -> bool;
 
+    /// Takes a bare line at once, if the notation has a quick way with it. Its list is then ended.
+    fn whole_line(&mut self, _text: &str) -> bool {
+        false
+    }
+
     /// Ends a list of words, which started on this line. A bare one is a line with no brackets.
     fn end_list(&mut self, line: usize, is_bare: bool, found: &mut Found) -> Result<()>;
 
@@ -72,6 +77,9 @@ impl<L: Lists> Splitter<'_, '_, L> {
     fn take_line(&mut self, line: Line) -> Result<()> {
         let mut rest = line.text;
         if self.outer.is_empty() {
+            if self.margin == Some(0) && self.notation.whole_line(rest) {
+                return self.notation.end_list(line.number, true, self.found);
+            }
             if self.found.skips(line) {
                 return self.notation.end_group(self.found);
             }

@@ -35,6 +35,31 @@ impl Numbers {
             .is_some()
     }
 
+    /// Takes a line as `list` prints it: several numbers below 100, with one space between each two.
+    /// No branch depends on a number's length. For any other line, it takes nothing.
+    #[inline]
+    fn push_plain_line(&mut self, text: &str) -> bool {
+        const LONGEST: usize = 128;
+        if text.len() >= LONGEST {
+            return false;
+        }
+        let (mut numbers, mut last) = ([0u8; LONGEST], 0);
+        let (mut before, mut digits, mut is_plain) = (0u8, 0u8, true);
+        for byte in text.bytes() {
+            let (digit, is_space) = (byte.wrapping_sub(b'0'), byte == b' ');
+            is_plain &= (is_space & (digits > 0)) | ((digit < 10) & (digits < 2));
+            last += usize::from(is_space);
+            numbers[last % LONGEST] = before.wrapping_mul(10).wrapping_add(digit);
+            let in_number = u8::from(is_space).wrapping_sub(1);
+            (before, digits) = (digit & in_number, (digits + 1) & in_number);
+        }
+        is_plain &= digits > 0 && last > 0;
+        if is_plain {
+            self.all.extend(numbers[..=last].iter().map(|&number| u32::from(number)));
+        }
+        is_plain
+    }
+
     pub fn check_limit(&self, line: usize) -> Result<()> {
         let cause = "this is past the limit of 100,000,000 numbers, or of the memory";
         if self.is_past_the_limit { Err(Error::syntax(line, cause)) } else { Ok(()) }
@@ -59,6 +84,11 @@ impl<const NUMBERED: bool> Lists for Listed<NUMBERED> {
     #[inline]
     fn word(&mut self, word: &str) -> bool {
         self.numbers.push(word)
+    }
+
+    #[inline]
+    fn whole_line(&mut self, text: &str) -> bool {
+        self.numbers.push_plain_line(text)
     }
 
     fn end_list(&mut self, line: usize, _is_bare: bool, found: &mut Found) -> Result<()> {
@@ -193,4 +223,23 @@ pub fn labelled_digits(input: &mut Input, found: &mut Found) -> Result<()> {
             _ => Err(misfit(line.number)),
         }
     })
+}
+
+#[test]
+fn a_plain_line_is_read_as_its_words_are() {
+    let mut random = oorandom::Rand32::new(5);
+    let mut taken = 0;
+    for _ in 0..20_000 {
+        let length = random.rand_range(0..9);
+        let text: String =
+            (0..length).map(|_| b"   0159:/"[random.rand_range(0..9) as usize] as char).collect();
+        let words: Option<Vec<u32>> =
+            text.split(' ').map(|word| number(word).filter(|_| word.len() < 3)).collect();
+        let expected = words.filter(|words| words.len() > 1);
+        let mut numbers = Numbers::default();
+        assert_eq!(numbers.push_plain_line(&text), expected.is_some(), "{text:?}");
+        taken += usize::from(expected.is_some());
+        assert_eq!(numbers.all, expected.unwrap_or_default(), "{text:?}");
+    }
+    assert!(taken > 500);
 }
