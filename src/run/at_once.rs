@@ -9,7 +9,7 @@ use crate::simd::Backend;
 use crate::{Count, Counter, Engine, Puzzle, Result, Subset};
 
 /// A plain board of this size takes about as long as a pool of threads takes to start and to end.
-const LARGEST: usize = 12;
+const LARGEST: usize = 13;
 
 /// [`Counter::thread_count`]. Asking the system takes longer than a count, so it is asked only now and then.
 fn threads(counter: &Counter, now: Instant) -> Result<usize> {

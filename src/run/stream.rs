@@ -8,9 +8,10 @@ use std::sync::{Arc, mpsc};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
+use super::limits::useful_threads;
 use super::pool::{self, StopOnDrop};
-
 use crate::engine::{Listing, Stop};
+use crate::platform::usable_cpus;
 use crate::simd::Backend;
 use crate::{CancelToken, Counter, Puzzle, Result, Solution};
 
@@ -18,6 +19,8 @@ use crate::{CancelToken, Counter, Puzzle, Result, Solution};
 /// so a slow one holds the search back rather than filling memory.
 const AHEAD_PER_THREAD: usize = 8;
 const MOST_AHEAD: usize = 512;
+/// Such a board is listed in about a millisecond.
+const LARGEST_WITHOUT_THREADS: usize = 12;
 
 /// A stream of solutions in lexicographic order: see [`Counter::solutions`].
 pub struct Solutions {
@@ -28,7 +31,8 @@ pub struct Solutions {
     was_cancelled: bool,
     /// The jobs to keep started. It grows from 1, so that the first solution waits for no other.
     ahead: usize,
-    pool: ThreadPool,
+    /// Without one, the reader runs the jobs itself.
+    pool: Option<ThreadPool>,
     started: VecDeque<mpsc::Receiver<Vec<Solution>>>,
     ready: std::vec::IntoIter<Solution>,
 }
@@ -37,19 +41,19 @@ impl Solutions {
     pub(super) fn start(counter: &Counter, puzzle: &Puzzle) -> Result<Solutions> {
         counter.subset.check_suits(puzzle)?;
         let backend = Backend::new(counter.simd)?;
+        let pool = if puzzle.size() <= LARGEST_WITHOUT_THREADS {
+            counter.threads.map(|_| counter.thread_count()).transpose()?;
+            None
+        } else {
+            let asked = counter.thread_count()?.min(MOST_AHEAD);
+            Some(pool::start(useful_threads(asked, f64::MAX, usable_cpus), &[])?)
+        };
         Ok(Solutions {
             jobs: Listing::new(puzzle, counter.subset, backend, counter.cancel.clone()),
             backend,
             ahead: 1,
             stop: StopOnDrop(Arc::default()),
-            pool: pool::start(
-                super::limits::useful_threads(
-                    counter.thread_count()?.min(MOST_AHEAD),
-                    f64::MAX,
-                    crate::platform::usable_cpus,
-                ),
-                &[],
-            )?,
+            pool,
             cancel: counter.cancel.clone(),
             was_cancelled: false,
             started: VecDeque::new(),
@@ -69,18 +73,22 @@ impl Solutions {
             self.stop.0.set();
             return None;
         }
+        let Some(pool) = &self.pool else {
+            let job = self.jobs.next_job(&|count, job| (0..count).for_each(job))?;
+            self.ready = job.run(self.backend, &self.stop.0).into_iter();
+            return Some(());
+        };
         let ahead = self.ahead;
-        self.ahead =
-            (2 * ahead).min(MOST_AHEAD).min(AHEAD_PER_THREAD * self.pool.current_num_threads());
+        self.ahead = (2 * ahead).min(MOST_AHEAD).min(AHEAD_PER_THREAD * pool.current_num_threads());
         let share = |count, job: &(dyn Fn(usize) + Sync)| {
-            self.pool.install(|| (0..count).into_par_iter().with_max_len(1).for_each(job))
+            pool.install(|| (0..count).into_par_iter().with_max_len(1).for_each(job))
         };
         for job in
             std::iter::from_fn(|| self.jobs.next_job(&share)).take(ahead - self.started.len())
         {
             let (sender, receiver) = mpsc::sync_channel(1);
             let (backend, stop) = (self.backend, Arc::clone(&self.stop.0));
-            self.pool.spawn_fifo(move || _ = sender.send(job.run(backend, &stop)));
+            pool.spawn_fifo(move || _ = sender.send(job.run(backend, &stop)));
             self.started.push_back(receiver);
         }
         self.ready =

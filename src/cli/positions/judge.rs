@@ -31,7 +31,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     const LIMIT_MIB: u64 = 64;
-    const LARGEST_QUICK: usize = 12;
+    const LARGEST_QUICK: usize = 13;
     match args.problem {
         Problem::Uva750 => {
             answer_750(&io::read(&args.file, LIMIT_MIB, |bytes| read_750(&decode(bytes)?))?)
