@@ -83,23 +83,23 @@ pub(crate) struct Fans {
 
 /// How one thread's memory is shared out, in bytes.
 #[derive(Clone, Copy)]
-struct Shares {
+struct Allotment {
     lists: u64,
     tables: u64,
 }
 
-impl Shares {
+impl Allotment {
     /// What a thread needs, and the most that it takes. Tables grow about twice with each two lines.
     fn of_a_thread(size: usize) -> Memory {
         let scaled = |at_30: u64| at_30 << size.div_ceil(2) >> 15;
         Memory { least: (2 << 20) + scaled(30 << 20), wanted: (4 << 20) + scaled(496 << 20) }
     }
 
-    fn new(size: usize, bytes: u64) -> Shares {
-        let Memory { least, wanted } = Shares::of_a_thread(size);
+    fn new(size: usize, bytes: u64) -> Allotment {
+        let Memory { least, wanted } = Allotment::of_a_thread(size);
         // The rest is for a fill's own table, its held placements, and a unit's indices.
         let shared = bytes.clamp(least, wanted) - least / 2;
-        Shares { lists: shared / 3, tables: shared / 3 * 2 }
+        Allotment { lists: shared / 3, tables: shared / 3 * 2 }
     }
 }
 
@@ -131,7 +131,7 @@ impl Fans {
         unreachable!("a unit is in some class")
     }
 
-    fn with_workspace<T>(&self, budget: Shares, work: impl FnOnce(&mut Workspace) -> T) -> T {
+    fn with_workspace<T>(&self, budget: Allotment, work: impl FnOnce(&mut Workspace) -> T) -> T {
         let thread = std::thread::current().id();
         let spare = self.workspaces.lock().unwrap().remove(&thread);
         let new = || Workspace::new(self.backend, budget.lists, self.tuning.batch);
@@ -141,7 +141,7 @@ impl Fans {
         result
     }
 
-    fn count_unit(&self, unit: usize, budget: Shares, crew: &dyn Crew) {
+    fn count_unit(&self, unit: usize, budget: Allotment, crew: &dyn Crew) {
         let (class, terms) = self.terms_of(unit);
         let whole = Product::new(class, terms, None, None);
         crew.examine(whole.products() as u64);
@@ -182,12 +182,12 @@ impl Work for Fans {
     }
 
     fn memory(&self, threads: usize) -> Memory {
-        let Memory { least, wanted } = Shares::of_a_thread(self.size);
+        let Memory { least, wanted } = Allotment::of_a_thread(self.size);
         Memory { least: least * threads as u64, wanted: wanted * threads as u64 }
     }
 
     fn count(&self, crew: &dyn Crew, memory: u64) {
-        let budget = Shares::new(self.size, memory / crew.threads() as u64);
+        let budget = Allotment::new(self.size, memory / crew.threads() as u64);
         let wanted = scattered(self.units()).filter(|&unit| crew.wants(unit));
         let job = |unit| -> Job { Box::new(move || self.count_unit(unit, budget, crew)) };
         // A sample that was timed on another thread may have left one.

@@ -7,13 +7,13 @@ use super::cover::Fan;
 use super::fill::{Fill, Filler};
 use super::product::Product;
 use super::strip::{ColumnWindows, Strip};
-use super::{Fans, Shares};
+use super::{Fans, Allotment};
 use crate::engine::{Allowance, Stop, Term, pick};
 use crate::platform::CpuTimer;
 
 /// The core-seconds of a unit, from one fill of each colour.
 pub fn time_part(engine: &Fans, unit: usize, random: &mut Rand64, allowance: Allowance) -> f64 {
-    let budget = Shares::new(engine.size, allowance.bytes);
+    let budget = Allotment::new(engine.size, allowance.bytes);
     let (class, terms) = engine.terms_of(unit);
     let whole = Product::new(class, terms, None, None);
     let pieces = whole.pieces(budget.tables);
@@ -60,7 +60,7 @@ pub fn terms(engine: &Fans, unit: usize, random: &mut Rand64, memory: u64) -> (V
         first..first + 2
     });
     let product = Product::new(class, terms, Some(rows), Some(ColumnWindows::just(columns)));
-    let sum = engine.with_workspace(Shares::new(engine.size, memory), |workspace| {
+    let sum = engine.with_workspace(Allotment::new(engine.size, memory), |workspace| {
         product.sum(workspace, engine.tuning.ceiling, &Stop::default(), || ())
     });
     (product.each_term(), sum)

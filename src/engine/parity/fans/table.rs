@@ -19,10 +19,10 @@ pub struct CutTable<'a> {
     colour: &'a Colour,
     /// The cut that it has, if any.
     cut: Option<(Windows, Columns)>,
-    counts: Entries<'a>,
+    counts: PackedCounts<'a>,
 }
 
-struct Entries<'a> {
+struct PackedCounts<'a> {
     /// The entry of a count that reaches the ceiling means nothing.
     entries: &'a mut [u16],
     ceiling: u16,
@@ -30,7 +30,7 @@ struct Entries<'a> {
     large: Vec<(u32, u32)>,
 }
 
-impl Entries<'_> {
+impl PackedCounts<'_> {
     #[inline(always)]
     fn write(&mut self, first: usize, groups: &[[u32; EIGHT]]) {
         let (entries, _) = self.entries[first..].as_chunks_mut::<EIGHT>();
@@ -70,7 +70,7 @@ impl Entries<'_> {
 
 impl<'a> CutTable<'a> {
     pub fn new(colour: &'a Colour, entries: &'a mut [u16], ceiling: u16) -> CutTable<'a> {
-        CutTable { colour, cut: None, counts: Entries { entries, ceiling, large: Vec::new() } }
+        CutTable { colour, cut: None, counts: PackedCounts { entries, ceiling, large: Vec::new() } }
     }
 
     pub fn has(&self, window: usize) -> bool {
@@ -111,7 +111,7 @@ mod tests {
 
     fn written_and_read(counts: &[u32]) -> Vec<u32> {
         let mut entries = vec![0; 3 * counts.len()];
-        let mut table = Entries { entries: &mut entries, ceiling: u16::MAX, large: Vec::new() };
+        let mut table = PackedCounts { entries: &mut entries, ceiling: u16::MAX, large: Vec::new() };
         let neighbours = vec![70_000; counts.len()];
         for (row, counts) in [&neighbours, counts, &neighbours].into_iter().enumerate() {
             table.write(row * counts.len(), counts.as_chunks().0);

@@ -40,7 +40,7 @@ impl HeldCell {
             list(lower_rows, first, all ^ upper_columns, 0, lower);
             // An upper half has a queen, so these attack it.
             lower.resize(lower.len().next_multiple_of(EIGHT), !0);
-            backend.run(Join { upper, lower: lower.as_chunks().0, placements });
+            backend.run(JoinHalves { upper, lower: lower.as_chunks().0, placements });
             if placements.len() >= MOST_LISTED {
                 evenly(placements, longest).try_for_each(&mut *take)?;
                 placements.clear();
@@ -70,18 +70,18 @@ fn list(rows: &[Place], first: Place, free: u32, used: u64, found: &mut Vec<u64>
 }
 
 /// Adds each pair of halves that share no diagonal.
-struct Join<'a> {
+struct JoinHalves<'a> {
     upper: &'a [u64],
     lower: &'a [[u64; EIGHT]],
     placements: &'a mut Vec<u64>,
 }
 
-impl Routine for Join<'_> {
+impl Routine for JoinHalves<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<I: Isa>(self) {
-        let Join { upper, lower, placements } = self;
+        let JoinHalves { upper, lower, placements } = self;
         for &half in upper {
             placements.reserve(lower.len() * EIGHT);
             let (to, mut length) = (placements.as_mut_ptr(), placements.len());

@@ -9,7 +9,7 @@
 //! | [`tree`] | The order of the stems' rows, and where the branches part. |
 //! | [`turns`], [`queue`] | An order of the column sets that stays in the cache, and where lists wait. |
 //! | [`sieve`] | Keeps the placements of a list that leave a square safe. |
-//! | [`held`] | Lists the held cell. |
+//! | [`held`] | SieveLists the held cell. |
 //! | [`gram`] | Counts the last two queens of each last list. |
 //! | [`stem`] | Sieves the held cell through the stems' rows. |
 
@@ -77,7 +77,7 @@ pub struct Filler {
     /// The length of a part. It falls when the queues outgrow their memory, and then creeps back.
     part: usize,
     longest_part: usize,
-    lists: stem::Lists,
+    lists: stem::SieveLists,
     table: Pages<Counts>,
 }
 
@@ -90,7 +90,7 @@ impl Filler {
             held: held::HeldCell::default(),
             part: longest_part,
             longest_part,
-            lists: stem::Lists::new(bytes as usize / size_of::<u64>()),
+            lists: stem::SieveLists::new(bytes as usize / size_of::<u64>()),
             table: Pages::default(),
         }
     }
@@ -118,7 +118,7 @@ impl Filler {
             };
             // Earlier fills may have left the room with other queues, so all of it is freed.
             assert!(length > 1 || !was_fresh, "the lists of one held placement do not fit");
-            *lists = stem::Lists::new(lists.room.most);
+            *lists = stem::SieveLists::new(lists.room.most);
             *part = (length / 2).max(1);
         }
     }

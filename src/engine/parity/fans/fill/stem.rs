@@ -26,7 +26,7 @@ use crate::simd::{Counting, Isa, PARCEL, Picking, Popcount, PopcountRoutine, Rou
 const MOST_WAITING: usize = 32 << 10;
 
 #[derive(Default)]
-pub struct Lists {
+pub struct SieveLists {
     /// The middle one is the top digit's in every fill, so each keeps to one size.
     queues: [Queue; POSITIONS],
     /// The list whose turn it is.
@@ -36,10 +36,10 @@ pub struct Lists {
     pub most_waiting: usize,
 }
 
-impl Lists {
-    pub fn new(placements: usize) -> Lists {
+impl SieveLists {
+    pub fn new(placements: usize) -> SieveLists {
         let most_waiting = MOST_WAITING.min(placements / 64);
-        Lists { room: Room { taken: 0, most: placements }, most_waiting, ..Lists::default() }
+        SieveLists { room: Room { taken: 0, most: placements }, most_waiting, ..SieveLists::default() }
     }
 }
 
@@ -47,7 +47,7 @@ impl Lists {
 pub fn sieve_all(
     fill: &Fill,
     held: &[u64],
-    lists: &mut Lists,
+    lists: &mut SieveLists,
     gram: &mut Gram,
     stop: &Stop,
 ) -> Result<(), NoRoom> {
@@ -60,7 +60,7 @@ pub fn sieve_all(
 struct Stem<'a, 'b> {
     fill: &'a Fill<'a>,
     held: &'a [u64],
-    lists: &'a mut Lists,
+    lists: &'a mut SieveLists,
     gram: &'a mut Gram<'b>,
     stop: &'a Stop,
 }
@@ -86,7 +86,7 @@ impl PopcountRoutine for Stem<'_, '_> {
 impl Stem<'_, '_> {
     #[inline(always)]
     fn take_turns<P: Picking>(self) -> Result<(), NoRoom> {
-        let Stem { fill, held, lists: Lists { queues, list, room, most_waiting }, gram, stop } =
+        let Stem { fill, held, lists: SieveLists { queues, list, room, most_waiting }, gram, stop } =
             self;
         let queues = &mut queues[POSITIONS / 2 - 1 - fill.turns.digits[0]..];
         let rows_of =

@@ -57,14 +57,14 @@ fn stems(tree: &Tree) -> Vec<Vec<Place>> {
 }
 
 /// The counts by slot, and then by tip.
-type Table = Vec<Vec<u32>>;
+type BySlotAndTip = Vec<Vec<u32>>;
 
-fn empty_table(fill: &Fill) -> Table {
+fn empty_table(fill: &Fill) -> BySlotAndTip {
     vec![vec![0; fill.tips.iter().map(Vec::len).sum::<usize>() + EIGHT]; fill.columns.wanted]
 }
 
 /// Each held placement comes so many times.
-fn searched(fill: &Fill, held: &[(&[Queen], usize)]) -> Table {
+fn searched(fill: &Fill, held: &[(&[Queen], usize)]) -> BySlotAndTip {
     let Sets { width, positions, .. } = fill.columns.sets;
     let columns: Vec<Place> = (0..positions).map(|position| fill.columns.at(position)).collect();
     let slot_of = |streamed: &[Queen], last_two: [Queen; 2]| {
@@ -103,7 +103,7 @@ fn searched(fill: &Fill, held: &[(&[Queen], usize)]) -> Table {
     table
 }
 
-fn note(table: &mut Table, TipCounts { first_tip, groups, counts }: TipCounts) {
+fn note(table: &mut BySlotAndTip, TipCounts { first_tip, groups, counts }: TipCounts) {
     for (row, counts) in table.iter_mut().zip(counts.chunks(groups)) {
         row[first_tip..][..groups * EIGHT].copy_from_slice(counts.as_flattened());
     }
@@ -116,7 +116,7 @@ fn check(fill: &Fill, held: &[(&[Queen], usize)]) {
         held.iter().flat_map(|&(queens, times)| vec![word(queens); times]).collect();
     for backend in Backend::all() {
         for most_waiting in [usize::MAX, 0] {
-            let (mut lists, mut memory) = (stem::Lists::new(1 << 28), Pages::default());
+            let (mut lists, mut memory) = (stem::SieveLists::new(1 << 28), Pages::default());
             lists.most_waiting = most_waiting;
             let mut gram = Gram::new(fill, backend, &mut memory);
             assert!(stem::sieve_all(fill, &words, &mut lists, &mut gram, &Stop::default()).is_ok());

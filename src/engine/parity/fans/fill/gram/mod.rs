@@ -46,13 +46,13 @@ pub struct Gram<'a> {
 }
 
 struct Branch<'a> {
-    lanes: Lanes<'a>,
+    lanes: Counters<'a>,
     tips: usize,
     /// The placements that it has counted.
     placements: usize,
 }
 
-enum Lanes<'a> {
+enum Counters<'a> {
     BySquares(BySquares<'a>),
     ByTips(ByTips<'a>),
 }
@@ -104,16 +104,16 @@ impl<'a> Gram<'a> {
         table.fill(Counts::default());
         let branch = |tips: &Vec<Tip>| {
             let lanes = if backend.has_popcount() {
-                Lanes::ByTips(ByTips::new(tips, fill, &mut table))
+                Counters::ByTips(ByTips::new(tips, fill, &mut table))
             } else {
-                Lanes::BySquares(BySquares::new(tips, fill, backend, &mut table))
+                Counters::BySquares(BySquares::new(tips, fill, backend, &mut table))
             };
             Branch { lanes, tips: tips.len(), placements: 0 }
         };
         let branches: Vec<Branch> = fill.tips.iter().map(branch).collect();
         let lines_for_a_position = |branch: &Branch| match &branch.lanes {
-            Lanes::BySquares(lanes) => lanes.lines_for_a_position(),
-            Lanes::ByTips(_) => by_tips::LINES_FOR_A_POSITION,
+            Counters::BySquares(lanes) => lanes.lines_for_a_position(),
+            Counters::ByTips(_) => by_tips::LINES_FOR_A_POSITION,
         };
         let lines = branches.iter().map(lines_for_a_position).max().unwrap_or(0);
         let safe = vec![Line::ZERO; lines * fill.turns.positions()];
@@ -149,8 +149,8 @@ impl<'a> Gram<'a> {
         }
         let list = LastList { pairs, paired, length, placements };
         match &mut branch.lanes {
-            Lanes::BySquares(lanes) => lanes.count(list, &mut self.safe),
-            Lanes::ByTips(lanes) => lanes.count(list, &mut self.safe, self.backend),
+            Counters::BySquares(lanes) => lanes.count(list, &mut self.safe),
+            Counters::ByTips(lanes) => lanes.count(list, &mut self.safe, self.backend),
         }
     }
 
@@ -161,8 +161,8 @@ impl<'a> Gram<'a> {
             let mut first_tip = earlier_tips;
             earlier_tips += branch.tips;
             let tables = match &branch.lanes {
-                Lanes::BySquares(lanes) => vec![lanes.table()],
-                Lanes::ByTips(lanes) => lanes.tables(),
+                Counters::BySquares(lanes) => vec![lanes.table()],
+                Counters::ByTips(lanes) => lanes.tables(),
             };
             tables.into_iter().map(move |(groups, counts)| {
                 first_tip += groups * EIGHT;

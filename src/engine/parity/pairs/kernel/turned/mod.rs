@@ -153,7 +153,7 @@ impl List for Leaves {
                 _ => visit.run::<MAX_QUEENS>(),
             }
         });
-        backend.run(rare::Pairs { queues: &mut work.queues, cells: &self.cells, sums: &mut sums });
+        backend.run(rare::RarePairs { queues: &mut work.queues, cells: &self.cells, sums: &mut sums });
         backend.run(sums);
     }
 }
@@ -189,7 +189,7 @@ impl TurnedVisit<'_, '_, '_> {
             }
             let tests = leaf.tests::<QUEENS>();
             if backend.run(PairsAbout(tests)) < lines * PAIRS_PER_LINE {
-                let pairs = rare::Pairs { queues, cells: &list.cells, sums };
+                let pairs = rare::RarePairs { queues, cells: &list.cells, sums };
                 backend.run(rare::Pick { pairs, tests, block: number });
                 continue;
             }

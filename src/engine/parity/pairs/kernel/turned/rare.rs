@@ -67,7 +67,7 @@ impl Queues {
 }
 
 /// The queues, and where their pairs go.
-pub struct Pairs<'a, 'b> {
+pub struct RarePairs<'a, 'b> {
     pub queues: &'a mut Queues,
     /// The cell of each held placement of the list.
     pub cells: &'a [[u16; BLOCK]],
@@ -75,7 +75,7 @@ pub struct Pairs<'a, 'b> {
 }
 
 /// Empties the queues, as must be done at the end of each batch.
-impl Routine for Pairs<'_, '_> {
+impl Routine for RarePairs<'_, '_> {
     type Output = ();
 
     #[inline(always)]
@@ -87,7 +87,7 @@ impl Routine for Pairs<'_, '_> {
 
 /// Queues the pairs of a block. Blocks come in rising order.
 pub struct Pick<'a, 'b, const QUEENS: usize> {
-    pub pairs: Pairs<'a, 'b>,
+    pub pairs: RarePairs<'a, 'b>,
     pub tests: Tests<'a, QUEENS>,
     pub block: usize,
 }
@@ -101,7 +101,7 @@ impl<const QUEENS: usize> Routine for Pick<'_, '_, QUEENS> {
     }
 }
 
-impl Pairs<'_, '_> {
+impl RarePairs<'_, '_> {
     #[inline(always)]
     fn add<I: Isa, const QUEENS: usize>(&mut self, tests: Tests<QUEENS>, block: usize) {
         if block - self.queues.first_block >= REACH {
