@@ -63,8 +63,8 @@ fn files(counter: &Counter, size: usize) -> Result<()> {
         _ = std::fs::remove_file(&path);
         counter.count_recorded(&puzzle, &Recording::new(&path), |_| ())
     })?;
-    time("merge", size, || queens::merge(&[&path]))?;
-    time("status", size, || queens::status(&[&path]))?;
+    time("merge", size, || queens::merge([&path]))?;
+    time("status", size, || queens::status([&path]))?;
     _ = std::fs::remove_file(&path);
     Ok(())
 }

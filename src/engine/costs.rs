@@ -35,9 +35,9 @@ costs! {
     /// Its time for one queen, where it fills the narrowest line first.
     narrowest_node: 20.0,
     /// The half-turn search of N = 20, in seconds.
-    half_turn_seconds: 0.05,
+    half_turn_seconds: 6e-4,
     /// How many times longer that takes with each step of N.
-    half_turn_growth: 3.0,
+    half_turn_growth: 3.2,
     /// The quarter-turn search of N = 20, in seconds.
     quarter_turn_seconds: 1e-4,
     /// How many times longer that takes with each step of N.
