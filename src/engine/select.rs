@@ -66,13 +66,6 @@ pub(crate) struct Settings {
     pub tuning: Tuning,
 }
 
-impl Settings {
-    /// The same units by another path, with other lists, trees and batches.
-    pub fn by_another_path(self) -> Settings {
-        Settings { tuning: Tuning { list_cells: 5000, batch: 700_000, ..self.tuning }, ..self }
-    }
-}
-
 /// The engines of one count.
 pub(crate) struct Selected {
     /// Never [`Engine::Auto`].
@@ -161,7 +154,10 @@ impl Chooser<'_> {
     }
 
     fn symmetric(&self, turn: Turn, weight: u128) -> Symmetric {
-        Symmetric::new(&self.grid, turn, weight, self.backend, &self.settings.tuning.costs)
+        let Tuning { costs, is_second_pass, .. } = &self.settings.tuning;
+        let search = |grid| Symmetric::new(grid, turn, weight, self.backend, costs);
+        let upside_down = self.grid.oriented(Orientation::UPSIDE_DOWN);
+        search(&self.grid).by_way_of(is_second_pass.then(|| search(&upside_down)))
     }
 
     fn symmetric_solutions(&self, turn: Turn) -> Selected {
@@ -203,12 +199,20 @@ impl Chooser<'_> {
                 None => {}
             }
         }
-        let parity = self.parity(partition);
-        if parity.seconds() < backtracking { parity } else { self.backtrack() }
+        // Both passes must choose alike, so the first one's model decides.
+        let tuning = Tuning { is_second_pass: false, ..self.settings.tuning };
+        let first = Chooser { settings: &Settings { tuning, ..*self.settings }, ..*self };
+        match first.parity(partition) {
+            parity if parity.seconds() >= backtracking => self.backtrack(),
+            _ if self.settings.tuning.is_second_pass => self.parity(partition),
+            parity => parity,
+        }
     }
 
     fn backtracker(&self) -> Backtrack {
-        Backtrack::new(&self.grid, self.backend, self.settings.depth, &self.settings.tuning.costs)
+        let Settings { depth, tuning, .. } = self.settings;
+        Backtrack::new(&self.grid, self.backend, *depth, &tuning.costs)
+            .upside_down(tuning.is_second_pass)
     }
 
     fn backtrack(&self) -> Selected {
@@ -217,13 +221,18 @@ impl Chooser<'_> {
 
     fn parity(&self, partition: Partition) -> Selected {
         let Chooser { grid, backend, settings: &Settings { tuning, .. } } = *self;
+        // The second pass by pairs has other lists, and so other trees, and other batches.
+        let by_pairs = match tuning.is_second_pass {
+            true => Tuning { list_cells: 5000, batch: 700_000, ..tuning },
+            false => tuning,
+        };
         match partition {
             // A board that is to be recast has been already.
             Partition::Direct | Partition::Recast => {
-                Selected::one(Engine::Parity, partition, Pairs::direct(&grid, backend, tuning))
+                Selected::one(Engine::Parity, partition, Pairs::direct(&grid, backend, by_pairs))
             }
             Partition::Sliding => {
-                Selected::one(Engine::Parity, partition, Pairs::sliding(&grid, backend, tuning))
+                Selected::one(Engine::Parity, partition, Pairs::sliding(&grid, backend, by_pairs))
             }
             Partition::Fans => {
                 Selected::one(Engine::Parity, partition, Fans::new(grid.size, backend, tuning))

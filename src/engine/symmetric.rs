@@ -42,6 +42,19 @@ impl Taken {
             || (self.sums & other.sums | self.differences & other.differences) != 0
     }
 
+    /// The same queens with the board upside down, which swaps the two kinds of diagonal.
+    fn upside_down(self, size: usize) -> Taken {
+        let reversed =
+            |lines: u64, number: usize| lines.reverse_bits().unbounded_shr(64 - number as u32);
+        let diagonals = (2 * size).saturating_sub(1);
+        Taken {
+            rows: reversed(self.rows.into(), size) as u32,
+            columns: self.columns,
+            sums: reversed(self.differences, diagonals),
+            differences: reversed(self.sums, diagonals),
+        }
+    }
+
     fn with(self, other: Taken) -> Taken {
         Taken {
             rows: self.rows | other.rows,
@@ -56,6 +69,8 @@ pub(crate) struct Symmetric {
     size: usize,
     turn: Turn,
     backend: Backend,
+    /// The search of the board upside down, which finishes the units of a second pass.
+    upside_down: Option<Box<Symmetric>>,
     /// The modelled core-seconds.
     seconds: f64,
     /// What each solution adds to a subtotal.
@@ -105,12 +120,26 @@ impl Symmetric {
             seconds_at_20 * growth.powi(size as i32 - 20) * share_open.powi(orbits_in_one as i32);
         let units =
             if size % 2 == 1 && !is_open(size / 2, size / 2) { Vec::new() } else { vec![centre] };
-        let mut search = Symmetric { size, turn, backend, seconds, weight, orbits, sound, units };
+        let mut search = Symmetric {
+            size,
+            turn,
+            backend,
+            upside_down: None,
+            seconds,
+            weight,
+            orbits,
+            sound,
+            units,
+        };
         for _ in 0..2 {
             search.units =
                 search.units.iter().flat_map(|&lines| search.next_or_same(lines)).collect();
         }
         search
+    }
+
+    pub fn by_way_of(self, upside_down: Option<Symmetric>) -> Symmetric {
+        Symmetric { upside_down: upside_down.map(Box::new), ..self }
     }
 
     fn is_full(&self, lines: Taken) -> bool {
@@ -171,7 +200,11 @@ impl Work for Symmetric {
         let wanted = scattered(self.units.len()).filter(|&unit| crew.wants(unit));
         crew.run(&mut wanted.map(|unit| -> Job {
             Box::new(move || {
-                let completions = self.completions(self.units[unit], crew.stop());
+                let lines = self.units[unit];
+                let completions = match &self.upside_down {
+                    Some(other) => other.completions(lines.upside_down(self.size), crew.stop()),
+                    None => self.completions(lines, crew.stop()),
+                };
                 Subtotal::new(unit, 1).add(self.weight * u128::from(completions), 1.0, crew);
             })
         }));

@@ -8,7 +8,7 @@ use crate::engine::{Depth, Partition, count_at_once};
 use crate::simd::Backend;
 use crate::{Count, Counter, Engine, Puzzle, Result, Subset};
 
-/// A plain board of this size takes about as long as a pool of threads takes to start and to end.
+/// A board of this size takes about as long to count as to plan, and to start threads for.
 const LARGEST: usize = 13;
 
 /// [`Counter::thread_count`]. Asking the system takes longer than a count, so it is asked only now and then.
@@ -28,6 +28,7 @@ pub(super) fn count(counter: &Counter, puzzle: &Puzzle) -> Result<Option<Count>>
     let is_usual = (*subset, settings.engine, settings.partition)
         == (Subset::All, Engine::Auto, None)
         && !matches!(settings.depth, Depth::Exactly(_))
+        && !settings.tuning.is_second_pass
         && memory.is_none()
         && cpus.is_empty();
     if puzzle.size() > LARGEST || !is_usual || cancel.is_cancelled() {

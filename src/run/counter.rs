@@ -17,7 +17,8 @@ use crate::{
 
 /// Counts and lists solutions. Only [`Counter::subset`] affects the answer.
 ///
-/// Each call runs on a thread pool of its own, so any number may run at once.
+/// A small board is done on the calling thread, and any other on a pool of its own. So any number of
+/// calls may run at once.
 ///
 /// ```
 /// use queens::{Counter, Engine, Puzzle};
@@ -102,6 +103,14 @@ impl Counter {
     /// The default is the fastest for the board. 4 shares no kernel with the others, so it checks them.
     pub fn partition(self, partition: u32) -> Counter {
         Counter { settings: Settings { partition: Some(partition), ..self.settings }, ..self }
+    }
+
+    /// Whether to count the same units to the same subtotals by another route. A fault that depends on
+    /// the data then meets other data. [`Merged::counted_by_both_passes`](crate::Merged::counted_by_both_passes)
+    /// compares the two.
+    pub fn second_pass(mut self, is_second_pass: bool) -> Counter {
+        self.settings.tuning.is_second_pass = is_second_pass;
+        self
     }
 
     /// The vector instructions to use.

@@ -23,7 +23,7 @@ use prefix::Prefix;
 use tight::Tight;
 
 use super::{Allowance, Costs, Crew, Family, Memory, Stop, Stratum, Subtotal, Work, pick, scatter};
-use crate::board::Grid;
+use crate::board::{Grid, Orientation};
 use crate::platform::CpuTimer;
 use crate::simd::Backend;
 
@@ -69,6 +69,8 @@ pub(crate) struct Backtrack {
     seconds_per_node: f64,
     /// The other search, where it is the quicker.
     tight: Option<Tight>,
+    /// The board upside down, on which a second pass completes each prefix.
+    upside_down: Option<Grid>,
 }
 
 impl Backtrack {
@@ -77,13 +79,28 @@ impl Backtrack {
         let census = Prefix::root(grid, true).census(grid, kernel::LOOK_AHEAD);
         let seconds_per_node = costs.backtrack_node * 1e-9;
         let units = units(grid, most);
-        let mut work =
-            Backtrack { grid: *grid, backend, depth, units, census, seconds_per_node, tight: None };
+        let mut work = Backtrack {
+            grid: *grid,
+            backend,
+            depth,
+            units,
+            census,
+            seconds_per_node,
+            tight: None,
+            upside_down: None,
+        };
         if matches!(depth, Depth::Auto) && !grid.is_plain() && work.seconds() >= TIGHT_FROM_SECONDS
         {
             work.tight = Tight::if_quicker(work.seconds(), grid, work.unit_depth(), backend, costs);
         }
         work
+    }
+
+    /// Whether to search the board upside down. The units stay the same.
+    pub fn upside_down(mut self, is_upside_down: bool) -> Backtrack {
+        self.upside_down = is_upside_down.then(|| self.grid.oriented(Orientation::UPSIDE_DOWN));
+        self.tight.iter_mut().for_each(|tight| tight.is_upside_down = is_upside_down);
+        self
     }
 
     /// The modelled core-seconds, if it takes the board for a tight one.
@@ -135,8 +152,11 @@ impl Backtrack {
         crew: &'a dyn Crew,
     ) -> Option<Family<'a>> {
         if prefix.depth() >= depth {
-            let (completions, placed) =
-                kernel::count(self.backend, &self.grid, prefix, crew.stop());
+            let (grid, searched) = match &self.upside_down {
+                Some(grid) => (grid, prefix.upside_down(grid.size)),
+                None => (&self.grid, prefix),
+            };
+            let (completions, placed) = kernel::count(self.backend, grid, searched, crew.stop());
             crew.examine(placed);
             subtotal.add(prefix.weight() * u128::from(completions), share, crew);
             return None;

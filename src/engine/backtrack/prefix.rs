@@ -67,6 +67,17 @@ impl Prefix {
         }
     }
 
+    /// The same queens with the board upside down, which swaps the two kinds of diagonal.
+    pub fn upside_down(self, size: usize) -> Prefix {
+        let reversed = |rows: u32| rows.reverse_bits().unbounded_shr(32 - size as u32);
+        Prefix {
+            open: reversed(self.open),
+            down: reversed(self.up),
+            up: reversed(self.down),
+            ..self
+        }
+    }
+
     pub fn children(self, grid: &Grid) -> impl Iterator<Item = Prefix> {
         bits(self.choices(grid)).map(move |row| self.child(grid, row))
     }

@@ -11,7 +11,7 @@ use oorandom::Rand64;
 
 use super::narrowest::{Rows, branches, nodes, parts, visit_all};
 use super::prefix::Prefix;
-use crate::board::{Grid, bits};
+use crate::board::{Grid, Orientation, bits};
 use crate::engine::reason::reduced;
 use crate::engine::{Costs, Crew, Family, Stop, Subtotal, pick, scatter};
 use crate::platform::CpuTimer;
@@ -35,6 +35,8 @@ pub(super) struct Tight {
     units: Vec<(Vec<u8>, u128)>,
     seconds_per_node: f64,
     is_at_once: bool,
+    /// Whether each part is searched upside down, as in a second pass.
+    pub is_upside_down: bool,
     /// The modelled core-seconds.
     pub seconds: f64,
 }
@@ -73,8 +75,15 @@ impl Tight {
         let mut units = Vec::new();
         add_units(grid, Prefix::root(grid, true), &[], depth, &mut units);
         let is_at_once = at_once <= AT_ONCE_SECONDS || units.is_empty();
-        let mut tight =
-            Tight { grid: whole, backend, units, seconds_per_node, is_at_once, seconds: at_once };
+        let mut tight = Tight {
+            grid: whole,
+            backend,
+            units,
+            seconds_per_node,
+            is_at_once,
+            is_upside_down: false,
+            seconds: at_once,
+        };
         if !is_at_once {
             let sample = (0..SAMPLED_UNITS).map(scatter(tight.units.len()));
             let sum: f64 = sample.map(|unit| tight.seconds_of(&tight.board_of(unit))).sum();
@@ -101,6 +110,19 @@ impl Tight {
         parts(grid, wanted.min(MOST_PARTS), reduced)
     }
 
+    fn mirrored(&self, rows: &Rows) -> Rows {
+        rows.map(|row| (self.grid.size as u8 - 1).wrapping_sub(row))
+    }
+
+    fn visit(&self, part: &Grid, stop: &Stop, mut each: impl FnMut(&Rows)) {
+        if self.is_upside_down {
+            let part = part.oriented(Orientation::UPSIDE_DOWN);
+            visit_all(self.backend, &part, stop, &mut |rows| each(&self.mirrored(rows)));
+        } else {
+            visit_all(self.backend, part, stop, &mut |rows| each(rows));
+        }
+    }
+
     pub fn count(&self, crew: &dyn Crew) {
         if self.is_at_once {
             return self.count_at_once(crew);
@@ -121,16 +143,15 @@ impl Tight {
         let credit = |rows: &Rows| match unit_of(rows) {
             Ok(unit) => _ = solutions[unit].fetch_add(1, Ordering::Relaxed),
             Err(_) => {
-                let mirrored = rows.map(|row| (self.grid.size as u8 - 1).wrapping_sub(row));
                 assert!(
-                    unit_of(&mirrored).is_ok_and(|unit| self.units[unit].1 == 2),
+                    unit_of(&self.mirrored(rows)).is_ok_and(|unit| self.units[unit].1 == 2),
                     "a solution has no unit, and nor does its mirror image count for it"
                 );
             }
         };
         let parts = self.parts_of(self.grid);
         let job = |part: usize| {
-            visit_all(self.backend, &parts[part], crew.stop(), &mut |rows| credit(rows));
+            self.visit(&parts[part], crew.stop(), credit);
             // The units all have one size, so any may stand for the progress of them all.
             crew.advance(some_unit, wanted.len() as f64 / parts.len() as f64);
             None
@@ -153,7 +174,7 @@ impl Tight {
         let subtotal = Arc::new(Subtotal::new(unit, count));
         let job = move |part: usize| {
             let mut solutions = 0;
-            visit_all(self.backend, &parts[part], crew.stop(), &mut |_| solutions += 1);
+            self.visit(&parts[part], crew.stop(), |_| solutions += 1);
             subtotal.add(weight * solutions, 1.0 / count as f64, crew);
             None
         };
@@ -199,11 +220,13 @@ mod tests {
             work.tight = None;
             let expected = subtotals(&work, 1, u64::MAX);
             for backend in Backend::all() {
-                for is_at_once in [true, false] {
+                for (is_at_once, is_upside_down) in
+                    [(true, true), (true, false), (false, true), (false, false)]
+                {
                     let tight =
                         Tight::if_quicker(f64::MAX, &grid, work.unit_depth(), backend, &costs)
                             .unwrap();
-                    work.tight = Some(Tight { is_at_once, ..tight });
+                    work.tight = Some(Tight { is_at_once, is_upside_down, ..tight });
                     assert_eq!(subtotals(&work, 1, u64::MAX), expected, "{backend:?} {grid:?}");
                 }
             }

@@ -73,7 +73,7 @@ impl UnitWords {
 }
 
 /// The fans that one δ takes, and whether β is reversed.
-struct Pass {
+struct Sweep {
     alphas: Vec<Fan>,
     not_betas: Vec<Fan>,
     is_reversed: bool,
@@ -164,27 +164,27 @@ impl Class {
         !self.is_even() || self.key(word) <= key
     }
 
-    /// Reversing β gives new terms only if both words are chiral. That pass must have the same words
+    /// Reversing β gives new terms only if both words are chiral. That sweep must have the same words
     /// as the first, and not just their orbits, or it could repeat the first.
-    fn passes(&self, key: usize) -> [Pass; 2] {
+    fn sweeps(&self, key: usize) -> [Sweep; 2] {
         let alphas = match &self.every_alpha {
             Some(fans) => fans.clone(),
             None => self.coverers[0].cover(|alpha| self.goes_with(alpha, key)),
         };
         let not_betas = self.coverers[1].cover(|word| self.key(self.odd.complement(word)) <= key);
-        let reversed = Pass {
+        let reversed = Sweep {
             alphas: chiral_members(&alphas, self.even),
             not_betas: chiral_members(&not_betas, self.odd),
             is_reversed: true,
         };
-        [Pass { alphas, not_betas, is_reversed: false }, reversed]
+        [Sweep { alphas, not_betas, is_reversed: false }, reversed]
     }
 
     fn number_units(&mut self) {
         let turns = self.odd.width;
         for key in 0..self.deltas.len() {
             let mut units = self.units();
-            for Pass { alphas, not_betas, .. } in self.passes(key) {
+            for Sweep { alphas, not_betas, .. } in self.sweeps(key) {
                 let members =
                     |fans: &[Fan]| fans.iter().map(|fan| fan.members.len()).sum::<usize>();
                 units += alphas.len() * not_betas.len() * turns;
@@ -204,16 +204,16 @@ impl Class {
         let key = self.starts.partition_point(|&start| start <= unit) - 1;
         let place = unit - self.starts[key];
         let (pair, turn) = (place / self.odd.width, place % self.odd.width);
-        let [first, second] = self.passes(key);
-        let (pass, pair) = match pair.checked_sub(first.alphas.len() * first.not_betas.len()) {
+        let [first, second] = self.sweeps(key);
+        let (sweep, pair) = match pair.checked_sub(first.alphas.len() * first.not_betas.len()) {
             None => (first, pair),
             Some(later) => (second, later),
         };
-        let not_betas = &pass.not_betas[pair % pass.not_betas.len()];
+        let not_betas = &sweep.not_betas[pair % sweep.not_betas.len()];
         UnitWords {
-            alphas: pass.alphas[pair / pass.not_betas.len()].clone(),
+            alphas: sweep.alphas[pair / sweep.not_betas.len()].clone(),
             not_betas: not_betas.image(|word| {
-                let word = if pass.is_reversed { self.odd.reversed(word) } else { word };
+                let word = if sweep.is_reversed { self.odd.reversed(word) } else { word };
                 self.odd.rotated(word, turn)
             }),
             gammas: subsets(self.even.width, self.queens[0])
@@ -243,7 +243,7 @@ impl Class {
 
         // The units have one word of each orbit. Turning the board upside down reverses α and β
         // together, which gives other terms of the same sum unless both are their own reversals.
-        // Reversing β alone is no symmetry, so the second pass counts that. A mirror reverses δ.
+        // Reversing β alone is no symmetry, so the reversed `Sweep` counts that. A mirror reverses δ.
         let reversals =
             twice_if(even.is_chiral(alpha) || odd.is_chiral(beta)) * twice_if(odd.is_chiral(delta));
 

@@ -40,6 +40,16 @@
 //! | [`fill`] | The kernel. [`sets`] numbers its column sets. |
 //! | [`colour`], [`table`], [`product`] | A unit's fills and tables, and their product. |
 //! | [`model`], [`sample`] | Times and audits. |
+//!
+//! # Nothing overflows silently
+//!
+//! | counter | bound |
+//! |---|---|
+//! | partial counts | A byte gains at most 16 in a step, and is emptied after 12 steps. With a lane for each tip, they have 32 bits. |
+//! | a fill's entries, 32 bits | The lengths of its last lists are added up, and the run stops if an entry could overflow. |
+//! | table entries, 16 bits | A count that does not fit is kept whole beside the table. One of 2^29 would stop the run. |
+//! | products | At most 64 are added up in 64 bits, each below 2^58. |
+//! | subtotals and totals | `u128` |
 
 mod class;
 mod colour;

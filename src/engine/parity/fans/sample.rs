@@ -7,7 +7,7 @@ use super::cover::Fan;
 use super::fill::{Fill, Filler};
 use super::product::Product;
 use super::strip::{ColumnWindows, Strip};
-use super::{Fans, Allotment};
+use super::{Allotment, Fans};
 use crate::engine::{Allowance, Stop, Term, pick};
 use crate::platform::CpuTimer;
 

@@ -111,7 +111,8 @@ mod tests {
 
     fn written_and_read(counts: &[u32]) -> Vec<u32> {
         let mut entries = vec![0; 3 * counts.len()];
-        let mut table = PackedCounts { entries: &mut entries, ceiling: u16::MAX, large: Vec::new() };
+        let mut table =
+            PackedCounts { entries: &mut entries, ceiling: u16::MAX, large: Vec::new() };
         let neighbours = vec![70_000; counts.len()];
         for (row, counts) in [&neighbours, counts, &neighbours].into_iter().enumerate() {
             table.write(row * counts.len(), counts.as_chunks().0);

@@ -9,7 +9,7 @@
 //! | [`tree`] | The order of the stems' rows, and where the branches part. |
 //! | [`turns`], [`queue`] | An order of the column sets that stays in the cache, and where lists wait. |
 //! | [`sieve`] | Keeps the placements of a list that leave a square safe. |
-//! | [`held`] | SieveLists the held cell. |
+//! | [`held`] | Lists the held cell. |
 //! | [`gram`] | Counts the last two queens of each last list. |
 //! | [`stem`] | Sieves the held cell through the stems' rows. |
 

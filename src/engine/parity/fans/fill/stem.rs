@@ -39,7 +39,11 @@ pub struct SieveLists {
 impl SieveLists {
     pub fn new(placements: usize) -> SieveLists {
         let most_waiting = MOST_WAITING.min(placements / 64);
-        SieveLists { room: Room { taken: 0, most: placements }, most_waiting, ..SieveLists::default() }
+        SieveLists {
+            room: Room { taken: 0, most: placements },
+            most_waiting,
+            ..SieveLists::default()
+        }
     }
 }
 
