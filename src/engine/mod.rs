@@ -17,7 +17,7 @@ mod sampler;
 mod select;
 mod symmetric;
 #[cfg(test)]
-mod testing;
+pub(crate) mod testing;
 pub mod textbook;
 
 use std::ops::Range;

@@ -14,6 +14,7 @@ mod modulo;
 mod observe;
 mod observer;
 mod plan;
+mod plausible;
 mod pool;
 mod progress;
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use queens::{Puzzle, Subset};
+use queens::{Counter, Puzzle, Subset};
 
 use super::failure::{CHECK_FAILED, Failure, Outcome};
 use super::reported;
@@ -53,6 +53,24 @@ impl Comparison {
             (None, Some(reported)) => Ok(Comparison::Disputes(reported)),
             (None, None) => Ok(Comparison::New),
         }
+    }
+
+    /// [`Comparison::of`], for a count that took so many seconds, or else came from files. With no published
+    /// value, it must also be near a Monte Carlo estimate.
+    pub fn of_run(
+        puzzle: &Puzzle,
+        subset: Subset,
+        total: u128,
+        seconds: Option<f64>,
+    ) -> Outcome<Comparison> {
+        /// The estimate takes up to a tenth of a second, which would slow a shorter count too much.
+        const ESTIMATE_FROM_SECONDS: f64 = 1.0;
+        let comparison = Comparison::of(puzzle, subset, total)?;
+        let is_worth_it = seconds.is_none_or(|seconds| seconds >= ESTIMATE_FROM_SECONDS);
+        if comparison != Comparison::Published && is_worth_it {
+            Counter::new().subset(subset).check_by_estimate(puzzle, total)?;
+        }
+        Ok(comparison)
     }
 
     /// Whether the count agrees with an unconfirmed value, if there is one.
