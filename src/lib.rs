@@ -53,8 +53,8 @@ pub use engine::{Engine, job_depth};
 pub use error::{Error, Result};
 pub use published::published;
 pub use run::checkpoint::{
-    Audit, Audited, Event, Merged, Question, QuestionKind, Recording, Run, RunDirectory, Status,
-    audit, digest, merge, status, subject,
+    Audit, Audited, Event, Merged, Question, QuestionKind, Recording, Repaired, Run, RunDirectory,
+    Status, Suspect, audit, audit_and_tell, digest, disputes, merge, repair, status, subject,
 };
 pub use run::estimate::{Estimate, Sampling};
 pub use run::shard::Shard;
@@ -86,3 +86,8 @@ pub mod internal {
         counter
     }
 }
+
+/// The README's example runs with the others.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -4,6 +4,7 @@
 //! files it simply lacks.
 
 mod clock;
+mod cpu_id;
 mod files;
 #[cfg(not(any(windows, target_os = "macos")))]
 mod linux;
@@ -16,6 +17,7 @@ mod scheduler;
 mod windows;
 
 pub(crate) use clock::CpuTimer;
+pub(crate) use cpu_id::cpu_id;
 pub use files::sync;
 pub(crate) use files::{cannot_append, is_removed, parent_of, sync_parent};
 #[cfg(not(any(windows, target_os = "macos")))]

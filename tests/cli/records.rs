@@ -6,7 +6,7 @@ use crate::Sandbox;
 use crate::checkpoint::{add_to_unit, as_format_1, forge};
 use crate::shards::sharded;
 
-fn on_host(sandbox: &Sandbox, name: &str, host: &str) {
+pub fn on_host(sandbox: &Sandbox, name: &str, host: &str) {
     let field = |field: &str| {
         if field.starts_with("host=") { format!("host={host}") } else { field.into() }
     };
@@ -107,7 +107,7 @@ fn the_digest_is_the_same_for_any_sharding_and_only_a_second_run_counts_twice() 
             .lines()
             .find(|line| line.ends_with("sha256sum"))
             .unwrap();
-        let digest = sandbox.shell(&line.replace("q30/shards/*.ckpt", "s1 s2 s3 half")).ok();
+        let digest = sandbox.shell(&line.replace("q30/*.ckpt", "s1 s2 s3 half")).ok();
         assert_eq!(once["digest"], digest[..64]);
     }
 
@@ -155,8 +155,21 @@ fn a_count_past_the_published_ones_is_checked_modulo_8_and_may_dispute_the_uncon
     let run = sandbox.run("29 --checkpoint c --quiet");
     assert!(run.err.contains("Warning") && run.err.contains(&q29.to_string()), "{run:?}");
     assert_eq!(run.ok(), format!("{}\n", q29 + 8));
+    assert!(q29 > u64::MAX.into());
+    assert_eq!(sandbox.run("merge c --format json").json()["count"], (q29 + 8).to_string());
     made_up(&sandbox, 29, q29 + 2);
     sandbox.run("merge c").fails(3, "must be 0 modulo 8");
+}
+
+#[test]
+fn a_total_that_is_far_from_the_monte_carlo_estimate_is_no_answer() {
+    let sandbox = Sandbox::new();
+    made_up(&sandbox, 30, 0);
+    sandbox.run("merge c").fails(3, "came to 0, but a Monte Carlo estimate gives about 3.");
+    sandbox.run("30 --checkpoint c").fails(3, "Monte Carlo");
+    let sandbox = sharded("12 --block 1,2", 1);
+    forge(&sandbox, "s1", add_to_unit(0, 10_000));
+    sandbox.run("merge s1").fails(3, "Monte Carlo");
 }
 
 #[test]

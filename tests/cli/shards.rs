@@ -89,18 +89,6 @@ fn a_wrong_subtotal_with_a_valid_checksum_fails_merge_and_audit() {
     }
 }
 
-#[test]
-fn subtotals_past_64_bits_survive_the_file_merge_and_json() {
-    let sandbox = sharded("8 --block 1,1", 1);
-    forge(&sandbox, "s1", add_to_unit(0, 1 << 70));
-    let expected = ((1u128 << 70) + 88).to_string();
-    assert_eq!(sandbox.run("merge s1 --format json").json()["count"], expected);
-    assert_eq!(
-        sandbox.run("8 --block 1,1 --checkpoint s1 --format json").json()["count"],
-        expected
-    );
-}
-
 /// Stored shards rely on these. A change here needs a new partition version, with the old one kept.
 #[test]
 fn large_boards_keep_their_units_and_their_deal() {

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use queens::{Audit, Audited, Error};
+use queens::{Audit, Audited, Counter, Error, Simd, Suspect};
 use serde::Serialize;
 
+use super::{repair, suspects};
 use crate::cli::shared::args::{self, TextOrJson, ThreadArgs};
 use crate::cli::shared::failure::{Failure, Outcome};
 use crate::cli::shared::terminal::Terminal;
@@ -30,6 +31,12 @@ pub struct Args {
     /// Repeat an earlier audit's draw [default: a new one]
     #[arg(long, value_name = "SEED")]
     seed: Option<u64>,
+    /// Count the disputed units again, and all those of --host or --unit, into new files of the run
+    #[arg(long, conflicts_with_all = ["sample", "all", "seed"])]
+    repair: bool,
+    /// The vector instructions
+    #[arg(long, value_parser = args::simd(), default_value = "auto", help_heading = "Run")]
+    simd: Simd,
     /// The output's form
     #[arg(long, default_value = "text")]
     format: TextOrJson,
@@ -61,12 +68,28 @@ impl Args {
         };
         let wants_digest = self.format == TextOrJson::Json;
         let digest = wants_digest.then(|| queens::digest(&self.files).ok().flatten()).flatten();
-        Failure::from(error)
+        suspects::of_reading(error, &self.files)
             .with(serde_json::json!({ "agrees": agrees, "digest": digest, "seed": seed }))
     }
 
+    /// A host that got one unit wrong may have got others wrong that were not drawn.
+    fn repair_advice(&self, bad: &[Suspect]) -> String {
+        let hosts = Vec::from_iter(Suspect::by_host(bad).into_keys());
+        if let [Some(host)] = hosts[..] {
+            let flag = format!("--host={host}");
+            return suspects::repair_advice(&self.files, Some(flag), "all that host's units");
+        }
+        let units: Vec<String> = bad.iter().map(|suspect| suspect.unit.to_string()).collect();
+        let flag = format!("--unit={}", units.join(","));
+        suspects::repair_advice(&self.files, Some(flag), "these units")
+    }
+
+    fn counter(&self) -> Counter {
+        self.threads.counter().simd(self.simd)
+    }
+
     fn audit(&self, seed: u64) -> Audit {
-        let mut audit = Audit::new().seed(seed).counter(self.threads.counter());
+        let mut audit = Audit::new().seed(seed).counter(self.counter());
         audit = audit.sample(if self.all { usize::MAX } else { self.sample });
         if !self.unit.is_empty() {
             audit = audit.units(self.unit.clone());
@@ -80,13 +103,19 @@ impl Args {
 
 pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let seed = args.seed.unwrap_or_else(queens::fresh_seed);
+    if args.repair {
+        return repair::run(&args.files, args.audit(seed), args.counter(), args.format, terminal);
+    }
     let mut meter = terminal.meter(" A smaller --sample would be quicker.");
-    let outcome = queens::audit(&args.files, &args.audit(seed), |progress| meter.show(progress));
+    let outcome =
+        queens::audit_and_tell(&args.files, &args.audit(seed), |progress| meter.show(progress));
     drop(meter);
-    let Audited { units, recorded, terms, digest, .. } = match outcome {
-        Ok(audited) => audited,
-        Err(error) => return Err(args.failure(error, seed)),
-    };
+    let audited = outcome.map_err(|error| args.failure(error, seed))?;
+    if let Err(error) = audited.verdict() {
+        let advice = args.repair_advice(&audited.bad);
+        return Err(suspects::listed(args.failure(error, seed), &audited.bad, advice));
+    }
+    let Audited { units, recorded, terms, digest, .. } = audited;
     let chance = units.len() as f64 / recorded as f64;
     if args.format == TextOrJson::Json {
         return io::write_json(&Json {

@@ -39,6 +39,9 @@ pub struct Args {
     /// Stop, save and exit 85 after this long, such as 90s, 12h, 4:00:00 or 2-00:00:00
     #[arg(long, value_name = "DURATION", value_parser = args::duration, requires = "checkpoint", help_heading = "Long runs")]
     time_limit: Option<Duration>,
+    /// Count the same units by another route, to check a first pass
+    #[arg(long, help_heading = "Long runs")]
+    second_pass: bool,
     /// Only check the arguments and start the file, whatever this machine could run
     #[arg(long, requires = "checkpoint", help_heading = "Long runs")]
     prepare: bool,
@@ -85,7 +88,8 @@ impl Args {
 
 pub fn run(args: Args, terminal: &Terminal) -> Outcome {
     let subset = board::subset(args.unique);
-    let (puzzle, counter) = (args.board.puzzle(terminal)?, args.run.counter().subset(subset));
+    let puzzle = args.board.puzzle(terminal)?;
+    let counter = args.run.counter().subset(subset).second_pass(args.second_pass);
     let count = match &args.checkpoint {
         None => {
             let mut meter =
@@ -118,8 +122,9 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
             .note(&format!("The checkpoint has partition {}, so that was used.", count.partition));
     }
 
-    let (comparison, seconds) =
-        (Comparison::of(&puzzle, subset, count.total)?, count.elapsed.as_secs_f64());
+    let seconds = count.elapsed.as_secs_f64();
+    let unrecorded = args.checkpoint.is_none().then_some(seconds);
+    let comparison = Comparison::of_run(&puzzle, subset, count.total, unrecorded)?;
     match args.format {
         TextOrJson::Text => io::write_line(count.total)?,
         TextOrJson::Json => io::write_json(&Json {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use serde::Serialize;
 
+use super::suspects;
 use crate::cli::shared::board::BoardJson;
 use crate::cli::shared::comparison::Comparison;
 use crate::cli::shared::failure::{Failure, Outcome, UNFINISHED};
@@ -49,6 +50,8 @@ struct Json<'a> {
     core_seconds: f64,
     digest: Option<&'a str>,
     counted_twice: f64,
+    counted_by_both_passes: f64,
+    set_aside: serde_json::Value,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     checked_modulo_8: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -59,8 +62,12 @@ struct Json<'a> {
 #[derive(Serialize)]
 struct RunJson<'a> {
     version: &'a str,
+    commit: Option<&'a str>,
+    pass: u8,
+    repair: bool,
     host: &'a str,
     cpu: &'a str,
+    cpu_id: Option<&'a str>,
     simd: &'a str,
     threads: usize,
     date: String,
@@ -71,8 +78,12 @@ impl RunJson<'_> {
         let queens::Run { version, host, cpu, simd, threads, date, .. } = run;
         RunJson {
             version,
+            commit: run.commit.as_deref(),
+            pass: 1 + u8::from(run.is_second_pass),
+            repair: run.is_repair,
             host,
             cpu,
+            cpu_id: run.cpu_id.as_deref(),
             simd,
             threads: *threads,
             date: humantime::format_rfc3339_seconds(*date).to_string(),
@@ -81,10 +92,11 @@ impl RunJson<'_> {
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Outcome {
-    let merged = queens::merge(&args.files)?;
+    let merged =
+        queens::merge(&args.files).map_err(|error| suspects::of_reading(error, &args.files))?;
     let comparison = merged
         .total
-        .map(|total| Comparison::of(&merged.puzzle, merged.subset, total))
+        .map(|total| Comparison::of_run(&merged.puzzle, merged.subset, total, None))
         .transpose()?;
     let missing = format::ranges(&merged.missing);
     match (args.format, merged.total) {
@@ -104,10 +116,23 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
             core_seconds: merged.core_seconds,
             digest: merged.digest.as_deref(),
             counted_twice: merged.counted_twice,
+            counted_by_both_passes: merged.counted_by_both_passes,
+            set_aside: suspects::json(&merged.set_aside),
             checked_modulo_8: merged.checked_modulo_8,
             agrees_with_unconfirmed: comparison.and_then(Comparison::agrees_with_unconfirmed),
             runs: merged.runs.iter().map(RunJson::new).collect(),
         })?,
+    }
+    if merged.counted_twice > 0.0 {
+        let [twice, by_both] =
+            [merged.counted_twice, merged.counted_by_both_passes].map(format::percent);
+        terminal.note(&format!(
+            "Two runs agree on {twice} of the work, and the two passes on {by_both}."
+        ));
+    }
+    if !merged.set_aside.is_empty() {
+        terminal.note("A repair has set aside the old records of these units:");
+        suspects::lines(&merged.set_aside).iter().for_each(|line| terminal.note(line));
     }
     let Some(comparison) = comparison else {
         let done = format::percent(merged.fraction_done);

@@ -6,5 +6,7 @@ pub mod estimate;
 pub mod merge;
 pub mod oeis;
 mod recorder;
+mod repair;
 pub mod salvage;
 pub mod status;
+mod suspects;

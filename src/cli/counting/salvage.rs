@@ -33,7 +33,9 @@ fn of_table(path: &Path) -> Option<Vec<String>> {
     let (question, shard) = Question::of_file(path)?;
     let (sequence, index) = Sequence::needing(question)?;
     let term = format!("oeis {sequence} --from {index} --to {index}");
-    Some(term.split(' ').map(String::from).chain(recording(path.parent()?, shard)?).collect())
+    let pass = path.to_str()?.ends_with(".second.ckpt").then_some("--second-pass");
+    let words = term.split(' ').chain(pass).map(String::from);
+    Some(words.chain(recording(path.parent()?, shard)?).collect())
 }
 
 fn of_count(path: &Path) -> Option<Vec<String>> {

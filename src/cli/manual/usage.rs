@@ -114,7 +114,7 @@ pub fn explain(error: &clap::Error, root: &Command, arguments: &[OsString]) -> O
         kind => (format!("'{argument}': {kind}"), None),
     };
     let mut failure = Failure::input(cause);
-    failure.fix = fix;
+    failure.advice.extend(fix);
     Err(failure)
 }
 

@@ -19,15 +19,15 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 pub struct Failure {
     pub code: u8,
     pub message: String,
-    /// A second line, which says what to do.
-    pub fix: Option<String>,
+    /// More lines, which end with what to do.
+    pub advice: Vec<String>,
     /// More fields for its JSON.
     details: Map<String, Value>,
 }
 
 impl Failure {
     pub fn new(code: u8, message: impl Into<String>) -> Failure {
-        Failure { code, message: message.into(), fix: None, details: Map::new() }
+        Failure { code, message: message.into(), advice: Vec::new(), details: Map::new() }
     }
 
     pub fn input(message: impl Into<String>) -> Failure {
@@ -63,9 +63,7 @@ impl Failure {
             STOPPED => terminal.note(&self.message),
             _ => terminal.error(&self.message),
         }
-        if let Some(fix) = &self.fix {
-            terminal.warn(fix);
-        }
+        self.advice.iter().for_each(|line| terminal.warn(line));
         ExitCode::from(self.code)
     }
 }
@@ -82,11 +80,11 @@ impl From<Error> for Failure {
             | Error::BusyCheckpoint(_) => UNFINISHED,
             _ => BAD_INPUT,
         };
-        let fix = match &error {
-            Error::DamagedCheckpoint(path, _) => Some(crate::cli::counting::salvage::advice(path)),
-            _ => None,
+        let advice = match &error {
+            Error::DamagedCheckpoint(path, _) => vec![crate::cli::counting::salvage::advice(path)],
+            _ => Vec::new(),
         };
-        Failure { fix, ..Failure::new(code, error.to_string()) }
+        Failure { advice, ..Failure::new(code, error.to_string()) }
     }
 }
 

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::collect::{Collected, Record};
 use super::directory::RunDirectory;
+use super::verdict::{Suspect, and_more};
 use crate::board::Orientation;
 use crate::engine::{Term, textbook};
 use crate::run::fresh_seed;
@@ -16,7 +17,7 @@ use crate::run::plan::Plan;
 use crate::run::pool::{self, Runner};
 use crate::run::progress::{Pace, Past};
 use crate::run::stopwatch::Stopwatch;
-use crate::{Counter, Error, Progress, Puzzle, Result, Simd};
+use crate::{Counter, Error, Progress, Puzzle, Result};
 
 /// The most units whose terms are searched. A fault of the method shows in most of them.
 const MOST_SEARCHED: usize = 64;
@@ -29,7 +30,7 @@ pub struct Audit {
     seed: u64,
     units: Vec<usize>,
     host: Option<String>,
-    counter: Counter,
+    pub(super) counter: Counter,
 }
 
 impl Default for Audit {
@@ -70,7 +71,7 @@ impl Audit {
         Audit { host: Some(host.into()), ..self }
     }
 
-    /// Gives the threads, the memory cap and the cancel token.
+    /// Gives the threads, the back end, the memory cap and the cancel token.
     pub fn counter(self, counter: Counter) -> Audit {
         Audit { counter, ..self }
     }
@@ -82,6 +83,20 @@ impl Audit {
             None => true,
         };
         all.units().filter_map(|records| records.iter().find(is_of_host)).collect()
+    }
+
+    /// All the units of the host or of the list, if it has either.
+    pub(super) fn named(&self, all: &Collected) -> Result<Vec<usize>> {
+        if self.host.is_none() && self.units.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut records = self.records_of(all);
+        // A host whose every record has been set aside has nothing left to repair.
+        if records.is_empty() && all.set_aside.iter().any(|wrong| wrong.host == self.host) {
+            return Ok(Vec::new());
+        }
+        records = self.clone().sample(usize::MAX).draw(records)?;
+        Ok(records.iter().map(|record| record.unit).collect())
     }
 
     /// The records to check, in the order in which they were drawn. There is at least one.
@@ -110,7 +125,7 @@ impl Audit {
     }
 }
 
-/// An audit that found no difference.
+/// What an audit checked.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Audited {
@@ -124,14 +139,29 @@ pub struct Audited {
     pub seed: u64,
     /// The run's [`Merged::digest`](crate::Merged::digest), if it is finished.
     pub digest: Option<String>,
+    /// The records that a recount contradicts, in order. Only [`audit_and_tell`] gives any.
+    pub bad: Vec<Suspect>,
+}
+
+impl Audited {
+    /// Fails with [`Error::Inconsistent`] if there is a bad record.
+    pub fn verdict(&self) -> Result<()> {
+        let Some(first @ Suspect { unit, subtotal, other, path, .. }) = self.bad.first() else {
+            return Ok(());
+        };
+        let (path, host, more) = (path.display(), first.host_name(), and_more(self.bad.len()));
+        Err(Error::Inconsistent(format!(
+            "{path}: unit {unit} is recorded as {subtotal} ({host}) but recounts as {other}{more}"
+        )))
+    }
 }
 
 /// Checks some units of the files that [`merge`](crate::merge) takes, and calls `report` on this
 /// thread meanwhile.
 ///
 /// It takes random terms of the units through the usual lists and kernels, and compares those with a
-/// plain search. Then it recounts the units by another path: the portable back end, with other
-/// lists, trees and batches. A difference is [`Error::Inconsistent`].
+/// plain search. Then it recounts each unit by the [pass](Counter::second_pass) that did not
+/// count it. A difference is [`Error::Inconsistent`].
 ///
 /// ```
 /// use queens::{Audit, Counter, Puzzle, Recording};
@@ -146,14 +176,20 @@ pub struct Audited {
 pub fn audit(
     paths: impl IntoIterator<Item = impl AsRef<Path>>,
     audit: &Audit,
+    report: impl FnMut(Progress),
+) -> Result<Audited> {
+    let audited = audit_and_tell(paths, audit, report)?;
+    audited.verdict().map(|()| audited)
+}
+
+/// [`audit`], but a recount that differs is no error. Each is in [`Audited::bad`].
+pub fn audit_and_tell(
+    paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    audit: &Audit,
     mut report: impl FnMut(Progress),
 ) -> Result<Audited> {
-    let (paths, usual) = (RunDirectory::expand(paths)?, &audit.counter);
-    let other = Counter {
-        settings: usual.settings.by_another_path(),
-        ..usual.clone().simd(Simd::Portable)
-    };
-    let all = Collected::read(&paths, &other)?;
+    let (paths, usual) = (RunDirectory::expand(paths)?, &audit.counter.clone().second_pass(false));
+    let all = Collected::read(&paths, usual)?;
     let candidates = audit.records_of(&all);
     let recorded = candidates.len();
     let mut records = audit.draw(candidates)?;
@@ -163,11 +199,10 @@ pub fn audit(
         all.header.puzzle.oriented(all.header.orientation.unwrap_or(Orientation::AS_GIVEN));
     let searched: Vec<usize> =
         records.iter().take(MOST_SEARCHED).map(|record| record.unit).collect();
-    let terms =
-        search_terms(usual, &all.header.plan(usual, &paths[0])?, &puzzle, &searched, audit.seed)?;
+    let terms = search_terms(usual, &all.plan, &puzzle, &searched, audit.seed)?;
 
     records.sort_unstable_by_key(|record| record.unit);
-    recount(&other, &all, &records, &mut report)?;
+    let bad = recount(usual, &all, &records, &mut report)?;
 
     Ok(Audited {
         units: records.iter().map(|record| record.unit).collect(),
@@ -175,6 +210,7 @@ pub fn audit(
         terms,
         seed: audit.seed,
         digest: all.digest(),
+        bad,
     })
 }
 
@@ -215,32 +251,38 @@ fn search_terms(
     pool::guarded(|| pool.install(|| units.par_iter().map(check).sum()))?
 }
 
+/// Gives the records that differ. `counter` is that of the first pass, as the plan in `all` is.
 fn recount(
     counter: &Counter,
     all: &Collected,
     records: &[&Record],
     report: &mut dyn FnMut(Progress),
-) -> Result<()> {
-    let mut wanted = FixedBitSet::with_capacity(all.plan.units);
-    wanted.extend(records.iter().map(|record| record.unit));
-    let runner = Runner::new(counter, &all.plan)?;
-    let to_do = all.plan.seconds_of(|units| wanted.count_ones(units));
-    let mut pace = Pace::new(&runner, to_do, Past::default(), Stopwatch::start())?;
-    runner.run(&wanted, |finished, share| {
-        report(pace.progress(share));
-        for &(unit, recount) in finished {
-            let record = records[records.partition_point(|record| record.unit < unit)];
-            if record.subtotal != recount {
-                let (path, subtotal, host) =
-                    (all.paths[record.file as usize].display(), record.subtotal, all.host(record));
-                return Err(Error::Inconsistent(format!(
-                    "{path}: unit {unit} is recorded as {subtotal} ({host}) but recounts as \
-                     {recount}"
-                )));
+) -> Result<Vec<Suspect>> {
+    let other = counter.clone().second_pass(true);
+    let other_plan = all.header.plan(&other, &all.paths[0])?;
+    let runners = [Runner::new(counter, &all.plan)?, Runner::new(&other, &other_plan)?];
+    let mut wanted = [all.plan.units; 2].map(FixedBitSet::with_capacity);
+    for record in records {
+        wanted[usize::from(all.is_second_pass(record) != Some(true))].insert(record.unit);
+    }
+    let seconds = wanted.each_ref().map(|own| all.plan.seconds_of(|units| own.count_ones(units)));
+    let to_do = seconds[0] + seconds[1];
+    let mut pace = Pace::new(&runners[0], to_do, Past::default(), Stopwatch::start())?;
+    let (mut bad, mut done) = (Vec::new(), 0.0);
+    for pass in (0..2).filter(|&pass| !wanted[pass].is_clear()) {
+        let part = seconds[pass] / to_do.max(f64::MIN_POSITIVE);
+        runners[pass].run(&wanted[pass], |finished, share| {
+            report(pace.progress(done + share * part));
+            for &(unit, recount) in finished {
+                let record = records[records.partition_point(|record| record.unit < unit)];
+                bad.extend((record.subtotal != recount).then(|| all.suspect(record, recount)));
             }
-        }
-        Ok(())
-    })
+            Ok(())
+        })?;
+        done += part;
+    }
+    bad.sort_by_key(|suspect| suspect.unit);
+    Ok(bad)
 }
 
 #[cfg(test)]

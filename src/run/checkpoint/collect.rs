@@ -9,6 +9,7 @@ use super::activity::Activity;
 use super::format::{Entry, Header};
 use super::provenance::Run;
 use super::reader::Reader;
+use super::verdict::Suspect;
 use crate::run::plan::Plan;
 use crate::run::shard::{Shard, deal};
 use crate::{Counter, Error, Result};
@@ -55,9 +56,13 @@ pub(super) struct Collected<'a> {
     /// That of the first file.
     pub header: Header,
     pub plan: Plan,
-    /// In order of their units. Each source has a unit at most once.
+    /// In order of their units. Each source has a unit at most once, unless it is in dispute.
     pub records: Vec<Record>,
     pub sources: Vec<Source>,
+    /// The records that a repair has shown to be wrong. They are not among the others.
+    pub set_aside: Vec<Suspect>,
+    /// Those that differ from another, with nothing to say which is right.
+    pub disputed: Vec<Suspect>,
     /// The shard of each file that has a header.
     pub shards: Vec<Option<Shard>>,
     /// What each file says of its last run.
@@ -107,6 +112,8 @@ impl<'a> Collected<'a> {
             paths,
             records: Vec::new(),
             sources: Vec::new(),
+            set_aside: Vec::new(),
+            disputed: Vec::new(),
             shards: vec![None; paths.len()],
             activities: vec![Activity::default(); paths.len()],
             deals: BTreeMap::from([(header.shard.of, owners(&plan, header.shard.of))]),
@@ -117,6 +124,13 @@ impl<'a> Collected<'a> {
 
     /// `counter` sets up the plan, for anyone who goes on to run it.
     pub fn read(paths: &'a [PathBuf], counter: &Counter) -> Result<Collected<'a>> {
+        let all = Collected::with_disputes(paths, counter)?;
+        all.check_agreement()?;
+        Ok(all)
+    }
+
+    /// The same, but records may differ.
+    pub fn with_disputes(paths: &'a [PathBuf], counter: &Counter) -> Result<Collected<'a>> {
         let mut first: Option<(&Path, Collected)> = None;
         let mut places = HashMap::new();
         for (file, path) in paths.iter().enumerate() {
@@ -138,8 +152,8 @@ impl<'a> Collected<'a> {
             return Err(Error::Io(paths.first().cloned().unwrap_or_default(), cause));
         };
         all.records.sort_unstable_by_key(|record| (record.unit, record.source, record.file));
-        all.check_agreement()?;
-        all.records.dedup_by_key(|record| (record.unit, record.source));
+        all.records.dedup_by_key(|record| (record.unit, record.source, record.subtotal));
+        all.judge();
         Ok(all)
     }
 
@@ -199,30 +213,19 @@ impl<'a> Collected<'a> {
         })
     }
 
-    fn check_agreement(&self) -> Result<()> {
-        let differ =
-            |pair: &&[Record]| pair[0].unit == pair[1].unit && pair[0].subtotal != pair[1].subtotal;
-        let Some(pair) = self.records.windows(2).find(differ) else { return Ok(()) };
-        let (unit, [a, b]) = (
-            pair[0].unit,
-            [0, 1].map(|index| format!("{} in {}", pair[index].subtotal, self.place(&pair[index]))),
-        );
-        Err(Error::Inconsistent(format!(
-            "unit {unit} is {a} but {b}; audit each file with --unit {unit}"
-        )))
-    }
-
     pub fn run_of(&self, record: &Record) -> Option<&Run> {
         self.sources[record.source as usize].run.as_ref()
     }
 
-    /// A record's file and host, for a message.
-    pub fn place(&self, record: &Record) -> String {
-        format!("{} ({})", self.paths[record.file as usize].display(), self.host(record))
+    /// Nothing, if the line that told was lost.
+    pub fn is_second_pass(&self, record: &Record) -> Option<bool> {
+        let Source { origin, run, .. } = &self.sources[record.source as usize];
+        let is_told = !matches!(origin, Origin::Lost(_));
+        is_told.then(|| run.as_ref().is_some_and(|run| run.is_second_pass))
     }
 
-    pub fn host(&self, record: &Record) -> String {
-        self.run_of(record).map_or("host not recorded".into(), |run| format!("host {:?}", run.host))
+    pub fn is_repair(&self, record: &Record) -> bool {
+        self.run_of(record).is_some_and(|run| run.is_repair)
     }
 
     /// The records of each unit.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::question::Question;
+use super::question::{Question, REPAIR, SECOND_PASS};
 use crate::{Error, Result, Shard};
 
 /// A directory of checkpoints: the shards of one count, or the counts of a table.
@@ -25,12 +25,18 @@ use crate::{Error, Result, Shard};
 #[derive(Clone, Debug)]
 pub struct RunDirectory {
     path: PathBuf,
+    is_second_pass: bool,
 }
 
 impl RunDirectory {
     /// The run in this directory.
     pub fn new(path: impl AsRef<Path>) -> RunDirectory {
-        RunDirectory { path: path.as_ref().to_owned() }
+        RunDirectory { path: path.as_ref().to_owned(), is_second_pass: false }
+    }
+
+    /// Which [pass](crate::Counter::second_pass) of a table is meant. Each has files of its own.
+    pub fn second_pass(self, is_second_pass: bool) -> RunDirectory {
+        RunDirectory { is_second_pass, ..self }
     }
 
     /// The same, but that of `shards` within it if only that has checkpoints. The Slurm script keeps
@@ -45,7 +51,7 @@ impl RunDirectory {
         })
     }
 
-    /// The paths, with the checkpoints of each directory in its place.
+    /// The paths, with all the checkpoints under each directory in its place.
     pub(super) fn expand(
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Result<Vec<PathBuf>> {
@@ -53,7 +59,7 @@ impl RunDirectory {
         for path in paths {
             let path = path.as_ref();
             let found = if path.is_dir() {
-                RunDirectory::find(path)?.checkpoints()?
+                RunDirectory::new(path).all_checkpoints()?
             } else {
                 vec![path.to_owned()]
             };
@@ -89,21 +95,54 @@ impl RunDirectory {
         Ok(files)
     }
 
-    /// Where a table keeps one shard of a count.
-    pub fn file(&self, question: Question, shard: Shard) -> PathBuf {
-        self.path.join(question.file_name(shard))
-    }
-
-    /// The counts that have a file here, smallest first, with their files. There are none unless
-    /// it holds a table.
-    pub fn table(&self) -> Result<Vec<(Question, Vec<PathBuf>)>> {
-        let mut counts = BTreeMap::new();
-        for path in self.checkpoints()? {
-            if let Some((question, _)) = Question::of_file(&path) {
-                let order = (question.size, question.to_string());
-                counts.entry(order).or_insert((question, Vec::new())).1.push(path);
+    /// Its own checkpoints, and then those of each directory below it. Links to directories are not
+    /// followed, and a directory that is closed to us, such as `lost+found`, has none.
+    pub(super) fn all_checkpoints(&self) -> Result<Vec<PathBuf>> {
+        let mut files = self.checkpoints()?;
+        files.retain(|path| !path.is_dir());
+        for inner in self.entries()?.into_iter().filter(|path| path.is_dir() && !path.is_symlink())
+        {
+            match RunDirectory::new(inner).all_checkpoints() {
+                Err(Error::Io(_, error))
+                    if error.kind() == std::io::ErrorKind::PermissionDenied => {}
+                found => files.extend(found?),
             }
         }
-        Ok(counts.into_values().collect())
+        Ok(files)
     }
+
+    /// Where a table keeps one shard of a count.
+    pub fn file(&self, question: Question, shard: Shard) -> PathBuf {
+        self.path.join(question.file_name(shard, self.is_second_pass))
+    }
+
+    /// The counts that have a file of its pass here, smallest first, with those files and their repairs.
+    /// There are none unless it holds a table.
+    pub fn table(&self) -> Result<Vec<(Question, Vec<PathBuf>)>> {
+        let mut files = self.checkpoints()?;
+        files.retain(|path| {
+            let name = path.file_stem().unwrap_or_default().to_string_lossy();
+            name.contains(REPAIR) || name.ends_with(SECOND_PASS) == self.is_second_pass
+        });
+        Ok(by_question(files))
+    }
+
+    /// The files of one count of a table, of both passes.
+    pub fn files_of(&self, question: Question) -> Result<Vec<PathBuf>> {
+        let mut files = self.checkpoints()?;
+        files.retain(|path| Question::of_file(path).is_some_and(|(each, _)| each == question));
+        Ok(files)
+    }
+}
+
+/// Those that are named as in a table, by their counts, smallest first.
+pub(super) fn by_question(files: Vec<PathBuf>) -> Vec<(Question, Vec<PathBuf>)> {
+    let mut counts = BTreeMap::new();
+    for path in files {
+        if let Some((question, _)) = Question::of_file(&path) {
+            let order = (question.size, question.to_string());
+            counts.entry(order).or_insert((question, Vec::new())).1.push(path);
+        }
+    }
+    counts.into_values().collect()
 }

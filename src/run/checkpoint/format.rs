@@ -252,15 +252,20 @@ impl Header {
         Err(format!("this checkpoint {differs}; name another file"))
     }
 
-    /// The units that the file's numbers stand for, set up as `counter` asks.
-    pub fn plan(&self, counter: &Counter, path: &Path) -> Result<Plan> {
+    /// The same counter, with all that decides the units as this file has it.
+    pub fn fixing(&self, counter: &Counter) -> Counter {
         let mut counter = counter
             .for_checkpoints()
             .engine(self.engine)
             .partition(self.partition.number())
             .subset(self.subset);
         counter.settings.orientation = self.orientation;
-        let plan = Plan::new(&counter, &self.puzzle).map_err(|error| match error {
+        counter
+    }
+
+    /// The units that the file's numbers stand for, set up as `counter` asks.
+    pub fn plan(&self, counter: &Counter, path: &Path) -> Result<Plan> {
+        let plan = Plan::new(&self.fixing(counter), &self.puzzle).map_err(|error| match error {
             Error::NoSuchPartition(_) => Error::WrongCheckpoint(path.to_owned(), error.to_string()),
             other => other,
         })?;

@@ -11,6 +11,7 @@ use sha2::{Digest, Sha256};
 use super::collect::{Collected, Origin, Record};
 use super::directory::RunDirectory;
 use super::provenance::Run;
+use super::verdict::Suspect;
 use crate::published::check_symmetry;
 use crate::run::modulo;
 use crate::run::sums::Sums;
@@ -44,6 +45,10 @@ pub struct Merged {
     pub fraction_done: f64,
     /// The share of the work that two separate runs agree on. A copy of a file is no second run.
     pub counted_twice: f64,
+    /// The share of the work on which a first and a [second pass](Counter::second_pass) agree.
+    pub counted_by_both_passes: f64,
+    /// The records that a [`repair`](crate::repair) has shown to be wrong. They count for nothing.
+    pub set_aside: Vec<Suspect>,
     /// The CPU time of all the runs. One that recorded none counts as its wall time, times its
     /// [`Run::cores`].
     pub core_seconds: f64,
@@ -53,7 +58,7 @@ pub struct Merged {
 
 /// Adds up the checkpoints of one count, in any order and with any numbers of shards. A unit that is
 /// in several counts once, and a difference is [`Error::Inconsistent`](crate::Error::Inconsistent).
-/// A directory stands for its `*.ckpt` files.
+/// A directory stands for the `*.ckpt` files in it and below it.
 /// An unfinished count is no error: it has no [`Merged::total`].
 ///
 /// [`Counter::count_recorded`] has an example.
@@ -66,6 +71,11 @@ pub fn merge(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Merged
         merged.checked_modulo_8 = modulo::check(&counter, &merged.puzzle, &all.plan, total)?;
     }
     Ok(merged)
+}
+
+/// Every record that makes [`merge`] fail by differing from another, in the order of their units.
+pub fn disputes(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<Suspect>> {
+    Ok(Collected::with_disputes(&RunDirectory::expand(paths)?, &Counter::new())?.disputed)
 }
 
 /// The [`Merged::digest`] of some checkpoints, if they hold every unit. Unlike [`merge`], it takes a
@@ -87,13 +97,13 @@ pub fn digest(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Optio
 impl Collected<'_> {
     pub(super) fn merged(&self) -> Result<Merged> {
         let Collected { header, plan, sources, .. } = self;
-        let (mut done, mut twice) =
-            (FixedBitSet::with_capacity(plan.units), FixedBitSet::with_capacity(plan.units));
+        let [mut done, mut twice, mut by_both] = [plan.units; 3].map(FixedBitSet::with_capacity);
         let is_told =
             |record: &&Record| !matches!(sources[record.source as usize].origin, Origin::Lost(_));
         for records in self.units() {
             done.insert(records[0].unit);
             twice.set(records[0].unit, records.iter().filter(is_told).count() > 1);
+            by_both.set(records[0].unit, self.has_both_passes(records.iter()));
         }
         // A count with no units is finished only once a file says so.
         let is_complete = done.is_full() && self.shards.iter().any(Option::is_some);
@@ -133,6 +143,8 @@ impl Collected<'_> {
             digest: self.digest(),
             fraction_done: share(&done),
             counted_twice: if plan.units == 0 { 0.0 } else { share(&twice) },
+            counted_by_both_passes: if plan.units == 0 { 0.0 } else { share(&by_both) },
+            set_aside: self.set_aside.clone(),
             core_seconds: sources.iter().map(|source| source.core_time.as_secs_f64()).sum(),
             runs,
         })
@@ -151,7 +163,9 @@ impl Collected<'_> {
     fn main_deal(&self) -> usize {
         let mut seconds: BTreeMap<usize, f64> =
             self.deals.keys().map(|&shards| (shards, 0.0)).collect();
-        for record in self.records.iter().filter(|_| self.deals.len() > 1) {
+        for record in
+            self.records.iter().filter(|record| self.deals.len() > 1 && !self.is_repair(record))
+        {
             let shards = self.shards[record.file as usize].map_or(1, |shard| shard.of);
             *seconds.entry(shards).or_default() += self.plan.seconds(record.unit);
         }

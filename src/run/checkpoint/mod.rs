@@ -12,26 +12,30 @@ mod merge;
 mod provenance;
 mod question;
 mod reader;
+mod repair;
 mod siblings;
 mod start;
 mod status;
 mod table;
+mod verdict;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use activity::{Activity, wait_for_silence};
-pub use audit::{Audit, Audited, audit};
+pub use audit::{Audit, Audited, audit, audit_and_tell};
 pub use directory::RunDirectory;
 use fixedbitset::FixedBitSet;
 use format::{Clocks, Entry, Header, RunClocks};
 use journal::Journal;
-pub use merge::{Merged, digest, merge};
+pub use merge::{Merged, digest, disputes, merge};
 pub use provenance::Run;
 pub use question::{Question, QuestionKind};
 use reader::Reader;
+pub use repair::{Repaired, repair};
 use start::Start;
 pub use status::{Status, status};
+pub use verdict::Suspect;
 
 use super::modulo;
 use super::plan::Plan;
@@ -48,12 +52,14 @@ pub struct Recording {
     path: PathBuf,
     shard: Shard,
     salvage: bool,
+    /// The only units to count, if it is a repair.
+    repairs: Option<FixedBitSet>,
 }
 
 impl Recording {
     /// The whole count, in this checkpoint. It is made if it is missing or empty.
     pub fn new(path: impl Into<PathBuf>) -> Recording {
-        Recording { path: path.into(), shard: Shard::WHOLE, salvage: false }
+        Recording { path: path.into(), shard: Shard::WHOLE, salvage: false, repairs: None }
     }
 
     /// The part of the count to do.
@@ -105,6 +111,8 @@ struct Earlier<'a> {
     activity: Activity,
     /// Its entries, if it is to be salvaged.
     entries: Vec<Entry>,
+    /// Whether it has units of the first pass, and of the second.
+    passes: [bool; 2],
 }
 
 impl<'a> Earlier<'a> {
@@ -122,19 +130,26 @@ impl<'a> Earlier<'a> {
             core: Duration::ZERO,
             activity: Activity::default(),
             entries: Vec::new(),
+            passes: [false; 2],
         };
         let Some(reader) = reader else { return Ok(earlier) };
+        // The oldest files name no run, and are of the first pass.
+        let mut is_second_pass = Some(false);
         reader.entries(
             header,
             |unit| own.contains(unit),
             salvage,
             |entry| {
-                match entry {
-                    Entry::Unit(unit, subtotal) => {
+                match &entry {
+                    &Entry::Unit(unit, subtotal) => {
+                        if let Some(is_second_pass) = is_second_pass {
+                            earlier.passes[usize::from(is_second_pass)] = true;
+                        }
                         earlier.done.insert(unit);
                         earlier.sums.add(unit, subtotal);
                     }
-                    Entry::Run(_) => {
+                    Entry::Run(run) => {
+                        is_second_pass = run.as_ref().map(|run| run.is_second_pass);
                         earlier.core = earlier.core.saturating_add(earlier.activity.core_time())
                     }
                     Entry::Time(_) => {}
@@ -145,6 +160,15 @@ impl<'a> Earlier<'a> {
         )?;
         Ok(earlier)
     }
+}
+
+/// A file has each unit once, so it cannot hold both passes.
+fn of_the_other_pass(path: &Path, is_second_pass: bool) -> Error {
+    let cause = match is_second_pass {
+        true => "this checkpoint holds a first pass; name another file for the second",
+        false => "this checkpoint holds a second pass; add --second-pass, or name another file",
+    };
+    Error::WrongCheckpoint(path.to_owned(), cause.into())
 }
 
 impl Counter {
@@ -175,13 +199,20 @@ impl Counter {
         mut tell: impl FnMut(Event),
     ) -> Result<Option<Count>> {
         let mut stopwatch = Stopwatch::start();
-        let Recording { path, shard, salvage } = recording;
+        let Recording { path, shard, salvage, repairs } = recording;
         let Start { journal, mut reader, header, plan, claim } =
             Start::new(self, puzzle, recording)?;
         let runner = Runner::new(self, &plan)?;
         let mut wanted = shard.units(&plan.strata, plan.units);
-        let Earlier { mut done, mut sums, core, activity, entries } =
+        let Earlier { mut done, mut sums, core, activity, entries, passes } =
             Earlier::read(reader.as_mut(), &header, &plan, &wanted, *salvage)?;
+        let is_second_pass = self.settings.tuning.is_second_pass;
+        if passes[usize::from(!is_second_pass)] {
+            return Err(of_the_other_pass(path, is_second_pass));
+        }
+        if let Some(repairs) = repairs {
+            wanted.intersect_with(repairs);
+        }
         let work_of = |units: &FixedBitSet| plan.seconds_of(|range| units.count_ones(range));
         let own_work = work_of(&wanted);
         let saved = |done: &FixedBitSet| (work_of(done) / own_work).min(0.9999);
@@ -216,12 +247,14 @@ impl Counter {
             sound = None;
         }
         drop(entries);
-        let run = Run::new(plan.backend.simd(), runner.threads);
+        let is_repair = repairs.is_some();
+        let run =
+            Run { is_second_pass, is_repair, ..Run::new(plan.backend.simd(), runner.threads) };
         let date = run.date;
         journal.start(&header, sound, (!wanted.is_clear()).then_some(run))?;
         drop(claim);
         let result = |sums: &Sums, elapsed| {
-            if *shard != Shard::WHOLE {
+            if *shard != Shard::WHOLE || is_repair {
                 return Ok(None);
             }
             let count = runner.result(puzzle.size(), sums, elapsed)?;

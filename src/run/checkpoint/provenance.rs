@@ -26,10 +26,18 @@ pub struct Run {
     pub id: u64,
     /// The program's version.
     pub version: String,
+    /// The commit that was built, where the build knew it. `-dirty` follows if the sources were changed.
+    pub commit: Option<String>,
+    /// Whether it was a [second pass](crate::Counter::second_pass).
+    pub is_second_pass: bool,
+    /// Whether it was a [`repair`](crate::repair).
+    pub is_repair: bool,
     /// The machine's name. It may hold any character.
     pub host: String,
     /// The CPU's name, or nothing where the system does not tell it.
     pub cpu: String,
+    /// The family, model and stepping of an x86-64 CPU, as in `26/2/1`.
+    pub cpu_id: Option<String>,
     /// The back end.
     pub simd: String,
     /// The worker threads.
@@ -50,6 +58,10 @@ impl Run {
         Run {
             id: unseeded_random().rand_u64(),
             version: env!("CARGO_PKG_VERSION").into(),
+            commit: option_env!("QUEENS_COMMIT").map(String::from),
+            is_second_pass: false,
+            is_repair: false,
+            cpu_id: platform::cpu_id(),
             host: cut(&platform::host_name()),
             cpu: cut(&platform::cpu_model().unwrap_or_default()),
             simd: simd.to_string(),
@@ -79,6 +91,15 @@ impl Run {
         if let Some(process) = self.process {
             _ = write!(text, " cores={} pid={process}", self.cores);
         }
+        for (name, value) in [("commit", &self.commit), ("cpuid", &self.cpu_id)] {
+            text.extend(
+                value
+                    .iter()
+                    .map(|value| format!(" {name}={}", utf8_percent_encode(value, ESCAPED))),
+            );
+        }
+        text += if self.is_second_pass { " pass=2" } else { " pass=1" };
+        text.extend(self.is_repair.then_some(" repair=1"));
         text
     }
 
@@ -89,6 +110,10 @@ impl Run {
         Some(Run {
             id: u64::from_str_radix(field("id")?, 16).ok()?,
             version: text("version")?,
+            commit: text("commit"),
+            is_second_pass: field("pass") == Some("2"),
+            is_repair: field("repair") == Some("1"),
+            cpu_id: text("cpuid"),
             host: text("host")?,
             cpu: text("cpu")?,
             simd: text("simd")?,

@@ -4,6 +4,10 @@ use std::fmt;
 
 use crate::{Puzzle, Result, Shard, Square, Subset};
 
+/// What follows the count and the shard in the name of a table's file.
+pub(super) const SECOND_PASS: &str = ".second";
+pub(super) const REPAIR: &str = ".repair-";
+
 /// One of the counts of a table. A [`RunDirectory`](crate::RunDirectory) names its files after it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Question {
@@ -44,17 +48,21 @@ impl Question {
         }
     }
 
-    /// `24-all.ckpt` for a whole count, and `24-all.3-of-16.ckpt` for a shard.
-    pub(super) fn file_name(self, shard: Shard) -> String {
+    /// `24-all.ckpt` for a whole count, and `24-all.3-of-16.ckpt` for a shard. A second pass has
+    /// `.second` before the extension.
+    pub(super) fn file_name(self, shard: Shard, is_second_pass: bool) -> String {
+        let pass = if is_second_pass { SECOND_PASS } else { "" };
         match shard {
-            Shard::WHOLE => format!("{self}.ckpt"),
-            Shard { index, of } => format!("{self}.{index}-of-{of}.ckpt"),
+            Shard::WHOLE => format!("{self}{pass}.ckpt"),
+            Shard { index, of } => format!("{self}.{index}-of-{of}{pass}.ckpt"),
         }
     }
 
     /// What a file's name says that it holds, if it is named as in a table.
     pub fn of_file(path: &std::path::Path) -> Option<(Question, Shard)> {
         let name = path.file_name()?.to_str()?.strip_suffix(".ckpt")?;
+        let name = name.strip_suffix(SECOND_PASS).unwrap_or(name);
+        let name = name.split_once(REPAIR).map_or(name, |(question, _)| question);
         let (name, shard) = name.split_once('.').unwrap_or((name, "1-of-1"));
         let (size, kind) = name.split_once('-')?;
         let kind = match kind.strip_prefix("row-") {

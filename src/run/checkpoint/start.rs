@@ -24,7 +24,7 @@ pub(super) struct Start {
 impl Start {
     /// The units are those of the file, or else those of its siblings, or else the usual ones.
     pub fn new(counter: &Counter, puzzle: &Puzzle, recording: &Recording) -> Result<Start> {
-        let Recording { path, shard, salvage } = recording;
+        let Recording { path, shard, salvage, .. } = recording;
         let journal = Journal::open(path)?;
         let mut reader = journal.as_ref().map(Journal::reader).transpose()?;
         let recorded = match reader.as_mut() {

@@ -97,8 +97,8 @@ pub(super) fn of_files(paths: &[PathBuf], unwritten: Option<(Header, Plan)>) -> 
 /// A count may have moved to machines of another speed. So this is the pace of all the runs that had the
 /// CPU and the back end of one at work, or else of the newest. Until those have a unit, any run serves.
 fn present_pace(all: &Collected, at_work: &[&Run]) -> Option<f64> {
-    fn kind(run: &Run) -> (&str, &str) {
-        (&run.cpu, &run.simd)
+    fn kind(run: &Run) -> (&str, Option<&str>, &str) {
+        (&run.cpu, run.cpu_id.as_deref(), &run.simd)
     }
     let runs = all.sources.iter().filter_map(|source| source.run.as_ref());
     let newest = runs.max_by_key(|run| run.date).filter(|_| at_work.is_empty());

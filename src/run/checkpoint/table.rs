@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::directory::RunDirectory;
+use super::directory::{RunDirectory, by_question};
 use super::format::Header;
 use super::merge::{Merged, merge};
 use super::question::Question;
@@ -18,7 +18,7 @@ impl RunDirectory {
         has_started(&files)?.then(|| merge(&files)).transpose()
     }
 
-    /// How each count of a table stands. A file is judged as its count would judge it: an empty one
+    /// How each count of a table stands, by all its files here and below. A file is judged as its count would judge it: an empty one
     /// has all its work still to do, and one of another count is an error.
     pub fn statuses(&self) -> Result<Vec<(Question, Status)>> {
         let of_count = |(question, files): (Question, Vec<PathBuf>)| {
@@ -30,7 +30,7 @@ impl RunDirectory {
             }
             Ok((question, status::of_files(&files, unwritten)?))
         };
-        self.table()?.into_iter().map(of_count).collect()
+        by_question(self.all_checkpoints()?).into_iter().map(of_count).collect()
     }
 }
 

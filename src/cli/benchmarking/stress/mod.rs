@@ -224,7 +224,7 @@ mod tests {
         );
         let round = workers[1].record.lock().unwrap().error.clone().unwrap().0;
         assert!(
-            failure.fix.unwrap().ends_with(&format!(
+            failure.advice[0].ends_with(&format!(
                 "queens stress --cpu 9 --round {round} --simd avx2 --memory 99"
             ))
         );

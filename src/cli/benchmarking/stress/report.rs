@@ -215,7 +215,9 @@ impl Report {
         {
             let mut failure =
                 Failure::new(CHECK_FAILED, format!("on {} {cpu}, {fault}", self.noun()));
-            failure.fix = repeat.as_ref().map(|command| format!("To repeat that round: {command}"));
+            failure
+                .advice
+                .extend(repeat.as_ref().map(|command| format!("To repeat that round: {command}")));
             return Some(failure);
         }
         let untried = self.those(|cpu| cpu.rounds == 0)?;

@@ -61,6 +61,9 @@ pub struct Args {
         help_heading = "Long runs"
     )]
     shard: Option<Shard>,
+    /// Count the same units by another route, to check a first pass
+    #[arg(long, help_heading = "Long runs")]
+    second_pass: bool,
     /// Only check the arguments and start the files, whatever this machine could run
     #[arg(long, requires = "checkpoint", conflicts_with = "check", help_heading = "Long runs")]
     prepare: bool,
@@ -97,7 +100,7 @@ fn compute(
     let [from, to] = range(sequence, args.from, args.to)?;
     let mut terms = Terms {
         sequence,
-        counter: args.run.counter(),
+        counter: args.run.counter().second_pass(args.second_pass),
         store: None,
         terminal,
         answered: Vec::new(),
@@ -119,7 +122,8 @@ fn compute(
     if let Some(directory) = args.checkpoint {
         let store = Store::open(
             directory,
-            args.run.counter(),
+            args.second_pass,
+            terms.counter.clone(),
             Recorder::new(args.time_limit)?,
             args.salvage,
             terminal,

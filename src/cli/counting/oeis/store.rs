@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use queens::{Counter, Engine, Error, Merged, Question, Recording, RunDirectory, Shard};
 
 use crate::cli::counting::recorder::{Recorder, before_counting};
+use crate::cli::counting::suspects;
 use crate::cli::shared::failure::{Failure, Outcome, UNFINISHED};
 use crate::cli::shared::terminal::Terminal;
 
@@ -35,6 +36,7 @@ pub struct Store<'a> {
 impl<'a> Store<'a> {
     pub fn open(
         path: PathBuf,
+        is_second_pass: bool,
         counter: Counter,
         recorder: Recorder,
         salvage: bool,
@@ -46,7 +48,8 @@ impl<'a> Store<'a> {
                 format!("{}: cannot be a directory of checkpoints: {error}", path.display()),
             )
         })?;
-        Ok(Store { directory: RunDirectory::new(path), counter, recorder, salvage, terminal })
+        let directory = RunDirectory::new(path).second_pass(is_second_pass);
+        Ok(Store { directory, counter, recorder, salvage, terminal })
     }
 
     fn set_up(&self, question: Question, shard: Shard) -> (Counter, Recording) {
@@ -126,19 +129,39 @@ impl<'a> Store<'a> {
     fn merge(&self, question: Question) -> Outcome<Option<Merged>> {
         loop {
             match self.directory.merge(question) {
-                Err(Error::DamagedCheckpoint(path, _)) if self.salvage => {
+                Err(Error::DamagedCheckpoint(path, cause)) if self.salvage => {
                     let (_, shard) =
                         Question::of_file(&path).expect("a table's files are named as such");
+                    // A repair's file is not ours to go on from.
+                    if path != self.directory.file(question, shard) {
+                        return Err(Error::DamagedCheckpoint(path, cause).into());
+                    }
                     self.record(question, shard)?;
                 }
-                merged => return Ok(merged?),
+                merged => {
+                    let files = self.directory.files_of(question)?;
+                    return merged.map_err(|error| suspects::of_reading(error, &files));
+                }
             }
         }
     }
 
-    /// A count, from what its files hold and whatever they lack.
+    /// A count, from what the files of this pass hold and whatever they lack. It must agree with the
+    /// files of the other pass, if there are any.
     pub fn finish(&self, question: Question) -> Outcome<Answer> {
-        let Some(mut merged) = self.merge(question)?.filter(|merged| merged.shards > 1) else {
+        let answer = self.finish_pass(question)?;
+        let files = self.directory.files_of(question)?;
+        if files.len() > 1 {
+            queens::merge(&files).map_err(|error| suspects::of_reading(error, &files))?;
+        }
+        Ok(answer)
+    }
+
+    fn finish_pass(&self, question: Question) -> Outcome<Answer> {
+        let needs_merging = |merged: &Merged| {
+            merged.shards > 1 || (merged.total.is_some() && !merged.set_aside.is_empty())
+        };
+        let Some(mut merged) = self.merge(question)?.filter(needs_merging) else {
             let count = self.record(question, Shard::WHOLE)?;
             return Ok(count.expect("a whole recording gives a count").into());
         };

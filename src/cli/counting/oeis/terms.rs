@@ -96,7 +96,7 @@ impl Terms<'_> {
             let count = self.count(question)?;
             self.answered.push((question, count));
             counts.push(count);
-            match self.comparison(question, count.total)? {
+            match self.comparison(question, count)? {
                 Comparison::Published => {}
                 other => comparison = other,
             }
@@ -135,8 +135,10 @@ impl Terms<'_> {
     }
 
     /// A whole row of the triangle must also add up to the count of its board.
-    fn comparison(&self, question: Question, total: u128) -> Outcome<Comparison> {
-        let comparison = Comparison::of(&question.puzzle()?, question.subset(), total)?;
+    fn comparison(&self, question: Question, count: Answer) -> Outcome<Comparison> {
+        let unrecorded = self.store.is_none().then_some(count.seconds);
+        let comparison =
+            Comparison::of_run(&question.puzzle()?, question.subset(), count.total, unrecorded)?;
         let Question { size, kind: QuestionKind::FirstRow(_) } = question else {
             return Ok(comparison);
         };

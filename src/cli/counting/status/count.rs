@@ -107,6 +107,9 @@ fn table(Status { merged, cores, .. }: &Status, json: &Json) -> String {
         ),
         ("core time", format::seconds(json.core_seconds)),
     ];
+    if merged.counted_by_both_passes > 0.0 {
+        rows.push(("both passes", format::percent(merged.counted_by_both_passes)));
+    }
     if let Some(left) = json.core_seconds_left.filter(|_| !json.complete) {
         let rate = (1.0 - json.fraction_done) / left.max(1e-3) * 3600.0;
         let (rate, wall) = match json.seconds_left {

@@ -32,10 +32,14 @@ pub fn run(args: Args) -> Outcome {
     if let [path] = &args.files[..]
         && path.is_dir()
     {
-        let counts = RunDirectory::find(path)?.statuses()?;
+        let counts = RunDirectory::new(path).statuses()?;
         if !counts.is_empty() {
             return table::print(&counts, args.format);
         }
     }
-    count::print(&queens::status(&args.files)?, args.format)
+    let status = queens::status(&args.files);
+    count::print(
+        &status.map_err(|error| super::suspects::of_reading(error, &args.files))?,
+        args.format,
+    )
 }
