@@ -19,7 +19,7 @@ fn steady_from(workload: &Workload) -> usize {
     if workload.version == 1 { 15 } else { 14 }
 }
 
-/// By how much the score may differ between two boards: see `docs/performance.md`.
+/// By how much the score may differ between two boards: see `docs/benchmarking.md`.
 fn drift(one: &Workload, other: &Workload) -> f64 {
     match (one.version, one.n.min(other.n)) {
         _ if one.n == other.n => 0.0,

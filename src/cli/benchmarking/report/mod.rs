@@ -1,6 +1,7 @@
 //! The record that `scale` makes and `compare` reads. Its JSON is stored by users, so fields are only
 //! ever added, with a default.
 
+mod axis;
 pub mod interval;
 #[cfg(test)]
 pub mod mock;

@@ -1,14 +1,14 @@
 //! Draws reports against the thread count.
 
 use std::error::Error;
-use std::ops::Range;
 use std::path::PathBuf;
 
-use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, ValueFormatter};
+use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::{Report, Row, printable};
+use super::axis::{Axis, Scale};
+use super::{Report, Row, Workload, printable};
 use crate::cli::shared::failure::{Failure, Outcome, UNFINISHED};
 use crate::cli::shared::format;
 use crate::cli::shared::output_file::{FileKind, OutputFile};
@@ -27,12 +27,42 @@ const GREY: RGBColor = RGBColor(0x99, 0x99, 0x99);
 /// The axes are logarithmic if the most threads are more than this many times the fewest.
 const WIDE: f64 = 16.0;
 
+/// The size of the chart, and the height of each line of text below it.
+const CHART: (u32, u32) = (800, 520);
+const LINE_HEIGHT: u32 = 20;
+
+/// What a reader must know of a report, since a plot is often shown with no table.
+fn caption(report: &Report) -> Vec<String> {
+    let Report { machine, workload, results, .. } = report;
+    let Workload { engine, simd, n, .. } = workload;
+    let cpu = machine.cpu_model.as_deref().unwrap_or("unknown CPU");
+    let label = report.label.as_ref().map_or(String::new(), |label| format!("{label}: "));
+    let date = report.date.as_deref().and_then(|date| date.get(..10)).unwrap_or("no date");
+    let mut rows = vec![&results[0], report.all_threads().unwrap_or(&results[results.len() - 1])];
+    rows.dedup_by_key(|row| row.threads());
+    let score = |row: &Row| {
+        let threads = format::plural(row.threads(), "thread");
+        Some(format!("{} on {threads}", format::rounded(workload.score(row.median)?)))
+    };
+    let scores: Option<Vec<String>> = rows.into_iter().map(score).collect();
+    let scores = scores.map_or("no score".into(), |scores| format!("score {}", scores.join(", ")));
+    let incomplete = if report.incomplete { "; incomplete" } else { "" };
+    let cores = format::plural(machine.physical_cores, "core");
+    let sentences = [
+        format!("{label}{cpu}, {cores}; {date}"),
+        format!("{engine} with {simd}, N = {n}; {scores}{incomplete}"),
+    ];
+    let text = sentences.map(|sentence| format::wrapped(&printable(&sentence), 0)).join("\n");
+    text.lines().map(String::from).collect()
+}
+
 /// One line.
 pub struct Series {
     label: String,
     /// The threads, and the value with its least and its greatest.
     points: Vec<(f64, [f64; 3])>,
     cores: Option<f64>,
+    caption: Vec<String>,
 }
 
 impl Series {
@@ -49,6 +79,7 @@ impl Series {
             label: printable(label),
             points: report.results.iter().map(point).collect(),
             cores: Some(cores as f64),
+            caption: caption(report),
         }
     }
 }
@@ -92,69 +123,18 @@ impl PlotFile {
     }
 }
 
-/// An axis with round labels: powers of two if it is logarithmic.
-struct Axis {
-    range: Range<f64>,
-    is_logarithmic: bool,
-    least_step: f64,
-}
-
-impl Axis {
-    fn over(
-        values: impl Iterator<Item = f64> + Clone,
-        is_logarithmic: bool,
-        least_step: f64,
-    ) -> Axis {
-        let (least, most) = (values.clone().fold(f64::MAX, f64::min), values.fold(0.0, f64::max));
-        let range = if is_logarithmic { least / 1.2..most * 1.2 } else { 0.0..most * 1.06 };
-        Axis { range, is_logarithmic, least_step }
-    }
-}
-
-impl Ranged for Axis {
-    type FormatOption = NoDefaultFormatting;
-    type ValueType = f64;
-
-    fn map(&self, value: &f64, (first, last): (i32, i32)) -> i32 {
-        let place = |value: f64| if self.is_logarithmic { value.log2() } else { value };
-        let share = (place(*value) - place(self.range.start))
-            / (place(self.range.end) - place(self.range.start));
-        first + (share * f64::from(last - first)).round() as i32
-    }
-
-    fn key_points<Hint: KeyPointHint>(&self, _: Hint) -> Vec<f64> {
-        let Range { start, end } = self.range;
-        if self.is_logarithmic {
-            return (start.log2().ceil() as i32..=end.log2().floor() as i32)
-                .map(|power| 2f64.powi(power))
-                .collect();
-        }
-        let power = 10f64.powf((end / 10.0).log10().floor());
-        let step =
-            [1.0, 2.0, 5.0].map(|digit| digit * power).into_iter().find(|step| end / step <= 10.0);
-        let step = step.unwrap_or(10.0 * power).max(self.least_step);
-        (0..=(end / step) as u32).map(|steps| f64::from(steps) * step).collect()
-    }
-
-    fn range(&self) -> Range<f64> {
-        self.range.clone()
-    }
-}
-
-impl ValueFormatter<f64> for Axis {
-    fn format(value: &f64) -> String {
-        (*value as f32).to_string()
-    }
-}
-
 impl Plot {
     /// One report's speed-up, beside that of independent counts.
     pub fn of(report: &Report) -> Plot {
         let control = report.results.iter().filter_map(|row| {
             Some((row.threads() as f64, [row.control_efficiency? * row.threads() as f64; 3]))
         });
-        let control =
-            Series { label: "independent counts".into(), points: control.collect(), cores: None };
+        let control = Series {
+            label: "independent counts".into(),
+            points: control.collect(),
+            cores: None,
+            caption: Vec::new(),
+        };
         let name = report.label.as_ref().or(report.machine.cpu_model.as_ref());
         let name = name.map_or("Speed-up", String::as_str);
         let workload = &report.workload;
@@ -171,6 +151,24 @@ impl Plot {
         }
     }
 
+    /// Each report's caption, after a stroke of its colour.
+    fn draw_captions(&self, area: &DrawingArea<SVGBackend, Shift>) -> Result<(), Box<dyn Error>> {
+        let mut top = 0;
+        for (series, colour) in self.series.iter().zip(COLOURS.iter().cycle()) {
+            for (number, line) in series.caption.iter().enumerate() {
+                if number == 0 {
+                    area.draw(&PathElement::new(
+                        [(30, top + 7), (50, top + 7)],
+                        colour.stroke_width(3),
+                    ))?;
+                }
+                area.draw(&Text::new(line.as_str(), (60, top), ("sans-serif", 17)))?;
+                top += LINE_HEIGHT as i32;
+            }
+        }
+        Ok(())
+    }
+
     fn svg(&self) -> Result<String, Box<dyn Error>> {
         let points = || self.series.iter().flat_map(|series| &series.points);
         let (fewest, most) = points().fold((f64::MAX, 0.0f64), |(fewest, most), point| {
@@ -185,14 +183,24 @@ impl Plot {
         let ideal = Vec::from_iter(
             [if is_wide { fewest } else { 0.0 }, most].into_iter().filter(|_| is_speedup),
         );
-        let across = Axis::over([fewest, most].into_iter(), is_wide, 1.0);
-        let up = Axis::over(points().flat_map(|point| point.1).chain(ideal.clone()), is_wide, 0.0);
+        let [across, up] = match (is_wide, is_speedup) {
+            (false, _) => [Scale::Linear(1.0), Scale::Linear(0.0)],
+            (true, true) => [Scale::Doublings; 2],
+            (true, false) => [Scale::Doublings, Scale::Decades],
+        };
+        let across = Axis::over([fewest, most].into_iter(), across);
+        let up = Axis::over(points().flat_map(|point| point.1).chain(ideal.clone()), up);
+        let [threads_title, measure] = [across.title("worker threads"), up.title(&measure)];
+        let lines: usize = self.series.iter().map(|series| series.caption.len()).sum();
         let (floor, title) = (up.range.start, printable(&self.title));
 
         let mut svg = String::new();
         {
-            let area = SVGBackend::with_string(&mut svg, (800, 520)).into_drawing_area();
-            area.fill(&WHITE)?;
+            let size = (CHART.0, CHART.1 + LINE_HEIGHT * (lines as u32 + 1));
+            let whole = SVGBackend::with_string(&mut svg, size).into_drawing_area();
+            whole.fill(&WHITE)?;
+            let (area, below) = whole.split_vertically(CHART.1);
+            self.draw_captions(&below)?;
             let mut chart = ChartBuilder::on(&area)
                 .caption(
                     &title,
@@ -200,14 +208,14 @@ impl Plot {
                 )
                 .margin(20)
                 .x_label_area_size(45)
-                .y_label_area_size(75)
+                .y_label_area_size(95)
                 .build_cartesian_2d(across, up)?;
             chart
                 .configure_mesh()
                 .light_line_style(TRANSPARENT)
                 .bold_line_style(BLACK.mix(0.1))
                 .label_style(("sans-serif", 15))
-                .x_desc("worker threads")
+                .x_desc(threads_title)
                 .y_desc(measure)
                 .draw()?;
             let key = |style: ShapeStyle| {
@@ -220,7 +228,7 @@ impl Plot {
                 );
                 chart.draw_series(line)?.label("ideal").legend(key(GREY.stroke_width(1)));
             }
-            for (number, (Series { label, points, cores }, colour)) in
+            for (number, (Series { label, points, cores, .. }, colour)) in
                 self.series.iter().zip(COLOURS.iter().cycle()).enumerate()
             {
                 let (style, middles) = (
@@ -268,7 +276,7 @@ impl Plot {
                 .label_font(("sans-serif", 15))
                 .background_style(WHITE.mix(0.85))
                 .draw()?;
-            area.present()?;
+            whole.present()?;
         }
         Ok(svg)
     }
@@ -286,8 +294,16 @@ mod tests {
         {
             let svg = Plot::of(&report).svg().unwrap();
             assert_eq!(svg.matches("<circle").count(), 2 * report.results.len());
+            let (cpu, date) =
+                (report.machine.cpu_model.as_ref().unwrap(), report.date.as_ref().unwrap());
+            for text in [cpu, &date[..10], " on 1 thread, ", "threads, log scale", "N = "] {
+                assert!(svg.contains(text), "{text}");
+            }
             // To look at them, name a directory in this variable.
             if let Some(directory) = std::env::var_os("QUEENS_PLOTS") {
+                let json = serde_json::to_string(&report).unwrap();
+                std::fs::write(PathBuf::from(&directory).join(name).with_extension("json"), json)
+                    .unwrap();
                 let path = PathBuf::from(directory).join(name);
                 std::fs::write(path.with_extension("svg"), svg).unwrap();
                 std::fs::write(path.with_extension("txt"), report.table()).unwrap();
