@@ -26,7 +26,8 @@ struct StandIn {
 impl StandIn {
     fn of(partition: Partition) -> StandIn {
         match partition {
-            Partition::Fans => StandIn { size: 25, partition, gain: 1.0 },
+            // Estimates of N = 27 to 30 were 1.2 to 1.6 times what it gave.
+            Partition::Fans => StandIn { size: 25, partition, gain: 1.35 },
             // Its lists fit the caches better. Estimates of N = 25 to 28 were 1.1 to 1.7 times what it gave.
             _ => StandIn { size: 23, partition: Partition::Direct, gain: 1.3 },
         }
