@@ -287,10 +287,8 @@ fn table(columns: &[Column]) -> String {
 fn overlay(columns: &[Column]) -> Plot {
     let has_scores =
         columns.iter().all(|column| column.mismatch.is_none() && column.workload.steps.is_some());
-    let series = |Column { file, label, cpu_model, workload, report, .. }: &Column| {
-        let cpu = cpu_model.as_deref().unwrap_or("unknown CPU");
-        let label = label.clone().unwrap_or_else(|| format!("{file}: {cpu}, {}", workload.simd));
-        Series::new(&label, report, |row| {
+    let series = |Column { file, label, workload, report, .. }: &Column| {
+        Series::new(label.as_ref().unwrap_or(file), report, |row| {
             workload.score(row.median).filter(|_| has_scores).unwrap_or(row.speedup)
         })
     };

@@ -32,11 +32,11 @@ const CHART: (u32, u32) = (800, 520);
 const LINE_HEIGHT: u32 = 20;
 
 /// What a reader must know of a report, since a plot is often shown with no table.
-fn caption(report: &Report) -> Vec<String> {
+fn caption(name: Option<&str>, report: &Report) -> Vec<String> {
     let Report { machine, workload, results, .. } = report;
     let Workload { engine, simd, n, .. } = workload;
     let cpu = machine.cpu_model.as_deref().unwrap_or("unknown CPU");
-    let label = report.label.as_ref().map_or(String::new(), |label| format!("{label}: "));
+    let label = name.map_or(String::new(), |name| format!("{name}: "));
     let date = report.date.as_deref().and_then(|date| date.get(..10)).unwrap_or("no date");
     let mut rows = vec![&results[0], report.all_threads().unwrap_or(&results[results.len() - 1])];
     rows.dedup_by_key(|row| row.threads());
@@ -79,7 +79,7 @@ impl Series {
             label: printable(label),
             points: report.results.iter().map(point).collect(),
             cores: Some(cores as f64),
-            caption: caption(report),
+            caption: caption(Some(label), report),
         }
     }
 }
@@ -138,6 +138,7 @@ impl Plot {
         let name = report.label.as_ref().or(report.machine.cpu_model.as_ref());
         let name = name.map_or("Speed-up", String::as_str);
         let workload = &report.workload;
+        let one_count = Series::new("one count", report, |row| row.speedup);
         Plot {
             title: format!(
                 "{name}: {} with {}, N = {}{}",
@@ -147,7 +148,10 @@ impl Plot {
                 if report.incomplete { " (incomplete)" } else { "" }
             ),
             score_unit: None,
-            series: vec![Series::new("one count", report, |row| row.speedup), control],
+            series: vec![
+                Series { caption: caption(report.label.as_deref(), report), ..one_count },
+                control,
+            ],
         }
     }
 
@@ -232,7 +236,8 @@ impl Plot {
                 self.series.iter().zip(COLOURS.iter().cycle()).enumerate()
             {
                 let (style, middles) = (
-                    colour.stroke_width(2),
+                    // A later line may lie right on the first.
+                    colour.stroke_width(if number == 0 { 4 } else { 2 }),
                     points.iter().map(|&(threads, [value, ..])| (threads, value)),
                 );
                 chart
