@@ -89,7 +89,7 @@ gather_extras() {
     "$queens" completions zsh >"$extras/completions/_queens"
     "$queens" completions fish >"$extras/completions/queens.fish"
     "$queens" completions powershell >"$extras/completions/_queens.ps1"
-    cp README.md LICENSE-APACHE LICENSE-MIT scripts/slurm.sh "$extras"
+    cp README.md LICENSE-APACHE LICENSE-MIT scripts/{slurm.sh,condor.sh,condor.sub} "$extras"
     version=$("$queens" --version)
     version=${version#queens }
 }

@@ -21,7 +21,7 @@ counts() {
 echo "The archive has the program and all that goes with it, and needs no glibc past 2.17."
 tar --extract --strip-components=1 --file "$files"/queens-*-x86_64-unknown-linux-gnu.tar.gz
 counts ./queens
-ls queens.1 slurm.sh LICENSE-APACHE LICENSE-MIT completions/{queens.bash,_queens,queens.fish} >/dev/null
+ls queens.1 slurm.sh condor.sh condor.sub LICENSE-APACHE LICENSE-MIT completions/{queens.bash,_queens,queens.fish} >/dev/null
 ./queens slurm-script | cmp - slurm.sh
 newest=$({ objdump -T queens | grep -o 'GLIBC_[0-9.]*' && echo GLIBC_2.17; } | sort -V | tail -n 1)
 [[ $newest == GLIBC_2.17 ]]

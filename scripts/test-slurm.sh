@@ -27,15 +27,8 @@ clean_up() {
 trap clean_up EXIT
 cd "$home"
 
-# within SECONDS COMMAND...: waits for the command to succeed.
-within() {
-    local deadline=$((SECONDS + $1))
-    shift
-    until "$@" 2>/dev/null; do
-        ((SECONDS < deadline)) || { echo "error: timed out on: $*" >&2 && exit 1; }
-        sleep 0.2
-    done
-}
+# shellcheck source=scripts/within.sh
+source "$scripts/within.sh"
 node_is_idle() { [[ $(sinfo --noheader --format=%t) == idle ]]; }
 queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
 
