@@ -1,4 +1,4 @@
-# Tests on the three systems. A tag such as v0.4.0 also builds the release files, runs each on its
+# Tests on the three systems. A tag such as v0.5.0 also builds the release files, runs each on its
 # own system, and attaches them to a draft release. Nothing goes to a registry.
 name: CI
 
