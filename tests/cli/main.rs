@@ -11,10 +11,14 @@ mod count;
 mod directories;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(unix)]
+mod manual;
 mod marking;
 mod oeis;
+mod passes;
 mod questions;
 mod records;
+mod repairs;
 mod scale;
 mod shards;
 mod steps;
@@ -23,8 +27,6 @@ mod stopping;
 mod stress;
 mod tables;
 mod term_files;
-#[cfg(unix)]
-mod tutorial;
 
 use std::io::Write;
 use std::path::Path;

@@ -18,7 +18,7 @@
 //! # Two methods
 //!
 //! [`pairs`] and [`fans`] each count a colour in their own way, and neither imports the other. They
-//! share only what stands above them here. `docs/parity.md` ends with a glossary of their words.
+//! share only what stands above them here. `docs/parity.md` explains the words that both use.
 //!
 //! | module | its job |
 //! |---|---|

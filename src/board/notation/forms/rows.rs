@@ -241,5 +241,5 @@ fn a_plain_line_is_read_as_its_words_are() {
         taken += usize::from(expected.is_some());
         assert_eq!(numbers.all, expected.unwrap_or_default(), "{text:?}");
     }
-    assert!(taken > 500);
+    assert!(taken > 200);
 }

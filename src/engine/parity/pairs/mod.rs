@@ -1,6 +1,6 @@
 //! Counts a colour by testing the pairs of its two quarters' placements: partitions 1 to 3.
 //!
-//! Each layer imports only those above it.
+//! `README.md`, beside this file, has the method and its words. Each layer imports only those above it.
 //!
 //! | layer | its job |
 //! |---|---|

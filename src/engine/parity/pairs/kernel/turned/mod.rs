@@ -153,7 +153,11 @@ impl List for Leaves {
                 _ => visit.run::<MAX_QUEENS>(),
             }
         });
-        backend.run(rare::RarePairs { queues: &mut work.queues, cells: &self.cells, sums: &mut sums });
+        backend.run(rare::RarePairs {
+            queues: &mut work.queues,
+            cells: &self.cells,
+            sums: &mut sums,
+        });
         backend.run(sums);
     }
 }
