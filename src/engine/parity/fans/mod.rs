@@ -161,8 +161,7 @@ impl Fans {
         let sum = self.with_workspace(budget, |workspace| {
             let mut sum = 0;
             for piece in pieces.iter().take_while(|_| !crew.stop().is_set()) {
-                sum +=
-                    whole.of_piece(piece).sum(workspace, self.tuning.ceiling, crew.stop(), advance);
+                sum += whole.of_piece(piece).sum(workspace, &self.tuning, crew.stop(), advance);
             }
             sum
         });

@@ -10,7 +10,7 @@ use super::fill::Filler;
 use super::strip::{ColumnWindows, Strip, Windows};
 use super::table::CutTable;
 use crate::engine::parity::words::lines_of;
-use crate::engine::{Stop, Term};
+use crate::engine::{Stop, Term, Tuning};
 use crate::platform::Pages;
 use crate::simd::Backend;
 
@@ -158,7 +158,7 @@ impl<'a> Product<'a> {
     pub fn sum(
         &self,
         workspace: &mut Workspace,
-        ceiling: u16,
+        tuning: &Tuning,
         stop: &Stop,
         advance: impl Fn(),
     ) -> u128 {
@@ -176,7 +176,7 @@ impl<'a> Product<'a> {
         workspace.tables.make_room(lengths[0] + lengths[1]);
         let memory = workspace.tables.split_at_mut(lengths[0]);
         let mut tables =
-            [CutTable::new(first, memory.0, ceiling), CutTable::new(second, memory.1, ceiling)];
+            [CutTable::new(first, memory.0, tuning), CutTable::new(second, memory.1, tuning)];
         let mut cuts = [first, second]
             .map(|colour| colour.column_cuts(self.column_windows.range.clone()).into_iter());
         let mut rows = [first, second].map(|colour| vec![0; colour.entries]);

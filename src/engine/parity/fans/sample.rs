@@ -61,7 +61,7 @@ pub fn terms(engine: &Fans, unit: usize, random: &mut Rand64, memory: u64) -> (V
     });
     let product = Product::new(class, terms, Some(rows), Some(ColumnWindows::just(columns)));
     let sum = engine.with_workspace(Allotment::new(engine.size, memory), |workspace| {
-        product.sum(workspace, engine.tuning.ceiling, &Stop::default(), || ())
+        product.sum(workspace, &engine.tuning, &Stop::default(), || ())
     });
     (product.each_term(), sum)
 }

@@ -6,7 +6,7 @@
 use super::colour::Colour;
 use super::fill::{Columns, Filler, TipCounts};
 use super::strip::Windows;
-use crate::engine::Stop;
+use crate::engine::{Stop, Tuning};
 use crate::simd::{EIGHT, prefetch};
 
 /// A fill writes only a little of each row, so the rows are fetched this many ahead.
@@ -26,17 +26,25 @@ struct PackedCounts<'a> {
     /// The entry of a count that reaches the ceiling means nothing.
     entries: &'a mut [u16],
     ceiling: u16,
+    /// An entry is its count shifted up by this. Both passes have the same counts, so the second doubles
+    /// them. A count that was cut short would then come out differently.
+    shift: u32,
     /// The places and the values of those counts.
     large: Vec<(u32, u32)>,
 }
 
-impl PackedCounts<'_> {
+impl<'a> PackedCounts<'a> {
+    fn new(entries: &'a mut [u16], tuning: &Tuning) -> PackedCounts<'a> {
+        let shift = u32::from(tuning.is_second_pass);
+        PackedCounts { entries, ceiling: tuning.ceiling >> shift, shift, large: Vec::new() }
+    }
+
     #[inline(always)]
     fn write(&mut self, first: usize, groups: &[[u32; EIGHT]]) {
         let (entries, _) = self.entries[first..].as_chunks_mut::<EIGHT>();
         let mut all_bits = [0; EIGHT];
         for (entries, counts) in entries[..groups.len()].iter_mut().zip(groups) {
-            *entries = counts.map(|count| count as u16);
+            *entries = counts.map(|count| (count << self.shift) as u16);
             all_bits = std::array::from_fn(|tip| all_bits[tip] | counts[tip]);
         }
         if all_bits.into_iter().fold(0, |all, bits| all | bits) >= u32::from(self.ceiling) {
@@ -58,7 +66,7 @@ impl PackedCounts<'_> {
     fn read(&self, first: usize, counts: &mut [u32]) {
         let end = first + counts.len();
         for (count, &entry) in counts.iter_mut().zip(&self.entries[first..end]) {
-            *count = entry.into();
+            *count = u32::from(entry) >> self.shift;
         }
         let from = self.large.partition_point(|&(place, _)| (place as usize) < first);
         let here = self.large[from..].iter().take_while(|&&(place, _)| (place as usize) < end);
@@ -69,8 +77,8 @@ impl PackedCounts<'_> {
 }
 
 impl<'a> CutTable<'a> {
-    pub fn new(colour: &'a Colour, entries: &'a mut [u16], ceiling: u16) -> CutTable<'a> {
-        CutTable { colour, cut: None, counts: PackedCounts { entries, ceiling, large: Vec::new() } }
+    pub fn new(colour: &'a Colour, entries: &'a mut [u16], tuning: &Tuning) -> CutTable<'a> {
+        CutTable { colour, cut: None, counts: PackedCounts::new(entries, tuning) }
     }
 
     pub fn has(&self, window: usize) -> bool {
@@ -109,10 +117,10 @@ impl<'a> CutTable<'a> {
 mod tests {
     use super::*;
 
-    fn written_and_read(counts: &[u32]) -> Vec<u32> {
+    fn written_and_read(counts: &[u32], is_second_pass: bool) -> Vec<u32> {
         let mut entries = vec![0; 3 * counts.len()];
         let mut table =
-            PackedCounts { entries: &mut entries, ceiling: u16::MAX, large: Vec::new() };
+            PackedCounts::new(&mut entries, &Tuning { is_second_pass, ..Tuning::default() });
         let neighbours = vec![70_000; counts.len()];
         for (row, counts) in [&neighbours, counts, &neighbours].into_iter().enumerate() {
             table.write(row * counts.len(), counts.as_chunks().0);
@@ -125,12 +133,15 @@ mod tests {
     #[test]
     fn counts_on_both_sides_of_16_bits_come_back_whole() {
         let counts = [65_536, 0, 65_534, 65_535, 1, COUNT_LIMIT - 1, 32_768, 131_072];
-        assert_eq!(written_and_read(&counts), counts);
+        assert_eq!(written_and_read(&counts, false), counts);
+        assert_eq!(written_and_read(&counts, true), counts);
+        let counts = [32_766, 32_767, 32_768, 0, 1, 2, 3, 16_384];
+        assert_eq!(written_and_read(&counts, true), counts);
     }
 
     #[test]
     #[should_panic(expected = "impossibly large")]
     fn a_count_too_large_to_multiply_stops_the_run() {
-        written_and_read(&[COUNT_LIMIT; EIGHT]);
+        written_and_read(&[COUNT_LIMIT; EIGHT], false);
     }
 }

@@ -157,7 +157,12 @@ fn a_unit_has_the_same_sum_in_pieces_and_with_short_lists() {
             let mut workspace = Workspace::new(engine.backend, lists, usize::MAX);
             let mut sum = 0;
             for piece in &whole.pieces(tables) {
-                sum += whole.of_piece(piece).sum(&mut workspace, u16::MAX, &Stop::default(), || ());
+                sum += whole.of_piece(piece).sum(
+                    &mut workspace,
+                    &Tuning::default(),
+                    &Stop::default(),
+                    || (),
+                );
             }
             (sum, 8 * workspace.filler.room() as u64, 2 * workspace.tables.len() as u64)
         };
