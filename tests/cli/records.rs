@@ -22,6 +22,7 @@ fn status_tells_done_running_stopped_and_missing_shards_apart() {
     sandbox.run(&format!("{count} a --shard 1/1000000")).ok();
     let status = sandbox.run("status a").ok();
     assert!(status.len() < 600 && status.contains(" …") && status.contains("0.0%"), "{status}");
+    assert!(sandbox.run("merge a").err.len() < 200);
 
     sandbox.run(&format!("{count} s1 --shard 1/4 --prepare")).ok();
     let mut child = start(&sandbox, &format!("{count} s3 --shard 3/4"));

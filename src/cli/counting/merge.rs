@@ -135,7 +135,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
         suspects::lines(&merged.set_aside).iter().for_each(|line| terminal.note(line));
     }
     let Some(comparison) = comparison else {
-        let done = format::percent(merged.fraction_done);
+        let (done, missing) = (format::percent(merged.fraction_done), format::shortened(missing));
         return Err(Failure::new(
             UNFINISHED,
             format!("the count is {done} done; unfinished shards of {}: {missing}", merged.shards),

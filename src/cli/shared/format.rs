@@ -70,6 +70,15 @@ pub fn ranges(numbers: &[usize]) -> String {
     runs.collect::<Vec<_>>().join(",")
 }
 
+/// The start of a list with commas, and an ellipsis if there is more.
+pub fn shortened(list: String) -> String {
+    const LONGEST: usize = 56;
+    match list.match_indices(',').find(|&(place, _)| place >= LONGEST) {
+        Some((place, _)) => format!("{} …", &list[..place]),
+        None => list,
+    }
+}
+
 /// The columns that output has to fit.
 pub const WIDTH: usize = 80;
 

@@ -11,9 +11,6 @@ use crate::cli::shared::failure::Outcome;
 use crate::cli::shared::terminal::escaped;
 use crate::cli::shared::{format, io};
 
-/// A list of shards or hosts is cut off after this many characters. The JSON has them all.
-const LONGEST_LIST: usize = 56;
-
 #[derive(Serialize)]
 pub struct Json<'a> {
     #[serde(flatten)]
@@ -76,14 +73,6 @@ pub fn print(status: &Status, format: Format) -> Outcome {
     }
 }
 
-/// The start of a list with commas, and an ellipsis if there is more.
-fn shortened(list: String) -> String {
-    match list.match_indices(',').find(|&(place, _)| place >= LONGEST_LIST) {
-        Some((place, _)) => format!("{} …", &list[..place]),
-        None => list,
-    }
-}
-
 fn table(Status { merged, cores, .. }: &Status, json: &Json) -> String {
     let kind = match merged.subset {
         Subset::Unique => ", unique",
@@ -138,15 +127,13 @@ fn table(Status { merged, cores, .. }: &Status, json: &Json) -> String {
         ("  stopped", json.stopped),
         ("  missing", json.missing),
     ] {
-        rows.extend(
-            (!shards.is_empty()).then(|| {
-                (name, format!("{}: {}", shards.len(), shortened(format::ranges(shards))))
-            }),
-        );
+        rows.extend((!shards.is_empty()).then(|| {
+            (name, format!("{}: {}", shards.len(), format::shortened(format::ranges(shards))))
+        }));
     }
     if !json.hosts.is_empty() {
         let hosts: Vec<String> = json.hosts.iter().map(|host| escaped(host)).collect();
-        rows.push(("hosts", format!("{}: {}", hosts.len(), shortened(hosts.join(", ")))));
+        rows.push(("hosts", format!("{}: {}", hosts.len(), format::shortened(hosts.join(", ")))));
     }
     format::table(
         &rows.into_iter().map(|(name, text)| vec![name.into(), text]).collect::<Vec<_>>(),
