@@ -86,3 +86,20 @@ fn a_repair_needs_something_to_repair() {
     sandbox.run("audit run --repair --host b").fails(1, "no unit from host");
     assert_eq!(sandbox.path().join("run").read_dir().unwrap().count(), 1);
 }
+
+/// These files must open in every later release. Never regenerate them.
+#[test]
+fn a_repaired_table_of_release_0_5_goes_on_with_its_second_pass() {
+    let sandbox = Sandbox::new();
+    let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/table-0.5");
+    for entry in std::fs::read_dir(fixtures).unwrap().map(Result::unwrap) {
+        sandbox.write(entry.file_name().to_str().unwrap(), std::fs::read(entry.path()).unwrap());
+    }
+    assert_eq!(
+        sandbox.run("oeis --from 14 --to 14 --second-pass --checkpoint .").ok(),
+        "14 365596\n"
+    );
+    let merged = sandbox.run("merge . --format json").json();
+    assert_eq!(merged["counted_by_both_passes"], 1.0);
+    assert_eq!(fields(&merged["set_aside"], "unit"), json!([0]));
+}

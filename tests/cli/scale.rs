@@ -119,6 +119,8 @@ fn compare_gives_ratios_of_speed_where_workloads_compare() {
     assert_eq!(second("latest latest")["all_threads"]["ratio"], 1.0);
     sandbox.write("labelled", include_str!("../fixtures/scale-0.4.json"));
     assert_eq!(second("latest labelled")["label"], "two cores");
+    sandbox.write("newest", include_str!("../fixtures/scale-0.5.json"));
+    assert!(second("labelled newest")["all_threads"]["ratio"].is_f64());
     assert_eq!(second("new latest")["mismatch"], "their workload versions differ");
     assert!(second("old new")["results"][0]["ratio"].is_f64());
     for (files, cause) in
