@@ -151,7 +151,11 @@ impl<'a> Store<'a> {
     pub fn finish(&self, question: Question) -> Outcome<Answer> {
         let answer = self.finish_pass(question)?;
         let files = self.directory.files_of(question)?;
-        if files.len() > 1 {
+        let own = self.directory.table()?.into_iter().find(|(each, _)| *each == question);
+        // Shards of this pass alone have just been merged. A whole count reads only its own file.
+        let is_merged = own.is_some_and(|(_, own)| own == files)
+            && !files.contains(&self.directory.file(question, Shard::WHOLE));
+        if files.len() > 1 && !is_merged {
             queens::merge(&files).map_err(|error| suspects::of_reading(error, &files))?;
         }
         Ok(answer)
