@@ -178,13 +178,13 @@ pub fn run(args: Args, terminal: &Terminal) -> Outcome {
 fn legend(columns: &[Column]) -> String {
     let mut lines = Vec::new();
     for (number, column) in (1..).zip(columns) {
-        let Report { machine, workload, date, .. } = column.report;
+        let Report { machine, workload, .. } = column.report;
         let name = match &column.label {
             Some(label) => format!("{label} ({})", column.file),
             None => column.file.clone(),
         };
         let cpu = machine.cpu_model.as_deref().unwrap_or("unknown CPU");
-        let date = date.as_deref().and_then(|date| date.get(..10)).unwrap_or("no date");
+        let date = column.report.day();
         let Workload { engine, version, n, simd, .. } = workload;
         let hardware =
             format!("{name}: {cpu}, {}/{} cores", machine.physical_cores, machine.logical_cores);

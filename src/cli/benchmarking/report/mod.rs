@@ -122,6 +122,11 @@ impl Report {
         Ok(report)
     }
 
+    /// The day on which it was made, for a legend.
+    pub fn day(&self) -> &str {
+        self.date.as_deref().and_then(|date| date.get(..10)).unwrap_or("no date")
+    }
+
     pub fn row(&self, threads: usize) -> Option<&Row> {
         self.results.iter().find(|row| row.threads() == threads)
     }

@@ -37,7 +37,7 @@ fn caption(name: Option<&str>, report: &Report) -> Vec<String> {
     let Workload { engine, simd, n, .. } = workload;
     let cpu = machine.cpu_model.as_deref().unwrap_or("unknown CPU");
     let label = name.map_or(String::new(), |name| format!("{name}: "));
-    let date = report.date.as_deref().and_then(|date| date.get(..10)).unwrap_or("no date");
+    let date = report.day();
     let mut rows = vec![&results[0], report.all_threads().unwrap_or(&results[results.len() - 1])];
     rows.dedup_by_key(|row| row.threads());
     let score = |row: &Row| {
